@@ -1,0 +1,40 @@
+"""A validity rule: its check, and how to break it in a valid case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from genconv.case import Case
+from genconv.choices import Choices
+from genconv.conv import Axis
+from genconv.operators import Signature
+
+Axes = tuple[Axis, ...]
+Provoke = Callable[[Case, Choices], Case]
+
+BELOW_ONE = (0, 0, 0, -1, -2)  # mostly the boundary, which is where checks are off by one
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    meaning: str
+    violated: Callable[[Case, Axes], object]  # given no axes where the size formulas do not apply
+    provoke: Provoke | None = None  # None: recognised in files, never generated
+    applies: Callable[[Signature], object] = lambda signature: True  # where it is generated
+
+
+def put(values: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def resized(case: Case, name: str, axis: int, length: int) -> Case:
+    """`case` with one operand cut or repeated along an axis."""
+    array = np.atleast_1d(case.inputs[name])
+    return case.with_input(name, array.take(np.arange(length), axis=axis, mode="wrap"))
+
+
+def wrong_length(channels: int, c: Choices) -> int:
+    """A length that is neither one nor `channels`."""
+    return c.pick([n for n in (channels + 1, channels - 1, 2 * channels) if n > 1])
