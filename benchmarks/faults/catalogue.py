@@ -1,0 +1,110 @@
+"""The faults that a generator may be tuned against."""
+
+TUNING: dict[str, str] = {
+    # Missing argument checks
+    "unchecked_int4_zero_point": "A non-zero INT4 weight zero point passes, since INT4 is stored in int8",
+    "unchecked_negative_end_pad": "Only TOSA's begin pads are checked for being negative",
+    "unchecked_out_pad_at_limit": "An out_pad of exactly minus the kernel size passes",
+    "unchecked_kernel_shape": "kernel_shape is not compared with the weights",
+    # Attributes and derived geometry
+    "dilations_defaulted_with_strides": "Omitting strides resets dilations too",
+    "end_pads_read_at_2d_offset": "3-D end pads are read from where 2-D ones would be",
+    "same_total_not_clamped": "A negative SAME total shifts the windows",
+    "same_lower_split_as_upper": "SAME_LOWER puts the odd pad at the end",
+    "transposed_same_ignores_dilation": "ConvTranspose derives SAME's crop from the undilated kernel",
+    "output_shape_odd_crop_at_end": "output_shape without auto_pad crops the odd element at the end",
+    "positive_out_pad_all_at_end": "A positive top or left out_pad grows the other end",
+    "unit_depth_dropped_despite_pad": "A depth of 1 is squeezed out although its one window lies in padding",
+    # Element types, layouts and optional inputs
+    "bf16_loaded_through_fp16": "BF16 is converted by way of FP16, and loses its range",
+    "e4m3_top_exponent_is_infinite": "FP8E4M3 values from 256 up are decoded as infinite",
+    "e5m2_top_exponent_is_finite": "FP8E5M2 infinities and NaNs are decoded as large numbers",
+    "int4_byte_count_rounded_down": "The last of an odd number of INT4 weights is lost",
+    "int4_low_nibble_not_sign_extended": "Low INT4 nibbles are read as unsigned",
+    "depthwise_weights_multiplier_major": "TOSA depthwise weights are read as [KH, KW, M, C]",
+    "int48_bias_read_as_int32": "An INT48 bias keeps its low 32 bits",
+    "bias_broadcast_omits_multiplier": "A depthwise bias of length 1 is broadcast to C channels, not C * M",
+    "inputs_end_at_first_omitted": "w_zero_point is ignored when x_zero_point is omitted",
+    "weight_zero_point_typed_like_x": "A UINT8 weight zero point is read as signed when x is INT8",
+    # Gathering windows
+    "padding_is_literal_zero": "im2col pads with 0 instead of the zero point",
+    "first_tap_rounded_down": "The first real tap of a dilated window in padding is rounded down",
+    "interior_assumes_symmetric_pads": "Bounds tests stop as far from the end as they do from the start",
+    "stride_in_uint8": "im2col keeps the stride in 8 bits",
+    "tap_offsets_in_uint8": "im2col keeps a tap's offset within its window in 8 bits",
+    "coordinates_in_int16": "im2col keeps input coordinates in int16",
+    # GEMM blocking and tails
+    "gemv_tail_only_without_main_loop": "With one output pixel, the depth tail after a multiple of 8 is lost",
+    "full_last_depth_block_is_empty": "The last block is lost when the packed depth is a multiple of 256",
+    "five_row_tail_aliases_fourth_row": "A last tile of five rows out of six repeats its fourth",
+    "column_tail_not_shifted_after_pair": "Past 16 filters, a tail that ends in 2 + 1 lanes repeats a lane",
+    "thread_split_drops_remainder": "From 4,096 output pixels, the remainder of a four-way split is lost",
+    # Accumulator width and special values
+    "u8s8_pairs_saturate_int16": "Pairs of UINT8 x INT8 products saturate in int16",
+    "int16_high_byte_rounds_into_overflow": (
+        "INT16 inputs from 32,640 up overflow when split into signed bytes"
+    ),
+    "int48_accumulator_is_int32": "The GEMM sums INT16 x INT8 in 32 bits",
+    "integer_sums_pass_through_fp32": "INT32 sums above 2^24 lose their low bits",
+    "fp32_accumulator_is_fp16": "FP16 is summed in FP16 although acc_type is FP32",
+    "zero_weights_skipped": "Zero weights are skipped, so Inf or NaN times 0 gives no NaN",
+    "fp16_store_saturates": "FP16 outputs are clamped to the largest finite value",
+    # Zero-point folding
+    "zero_point_product_uses_padded_depth": "The product of the zero points is counted over the padded depth",
+    "row_sums_cover_first_depth_block": "Input sums stop after a depth of 256",
+    "row_sums_in_int16": "Input sums are kept in int16",
+    "zero_points_of_first_group": "Every group uses the first group's weight zero points",
+    # Fast paths
+    "pointwise_same_size_taken_as_dense": (
+        "A strided, padded 1x1 whose output is as large as its input runs as dense"
+    ),
+    "strided_pointwise_pitch_from_output": (
+        "The strided 1x1 path takes output width times stride for the row pitch"
+    ),
+    "whole_image_path_ignores_pads": (
+        "A kernel as large as the image with one output runs as dense despite pads"
+    ),
+    "patchify_pitch_omits_leftover": "The kernel = stride path leaves unused columns out of the row pitch",
+    "patchify_taps_split_by_height": (
+        "The kernel = stride path misnumbers the taps of a kernel that is not square"
+    ),
+    "stem_spare_lane_keeps_zero_points": (
+        "The 3-channel stride-2 path adds the zero points' product in lane four"
+    ),
+    "3x3_ignores_width_dilation": "The 3x3 path is ruled out by vertical dilation only",
+    "3x3_centred_weights_in_int8": "The 3x3 path stores weights less their zero point in int8",
+    "3x3_single_column_tail_skipped": "3x3 stride 1 loses the last column of a width of 8n + 1",
+    "3x3_stride_2_odd_width_reads_next_row": (
+        "3x3 stride 2 on an odd width reads the next row for the right pad"
+    ),
+    "strip_halo_ignores_dilation": (
+        "The 1 x k path's strips of 512 outputs have too short a halo when dilated"
+    ),
+    "depthwise_partial_last_pass_dropped": "Past 25 taps, depthwise loses a last pass of fewer than 8",
+    "depthwise_products_in_int16": "Depthwise products of centred 8-bit values wrap in int16",
+    "depthwise_5x5_stride_2_pad_capped": "Depthwise 5x5 stride 2 handles begin pads up to 2 only",
+    "depthwise_stride_scaled_by_dilation": "Depthwise steps too far on an axis with both stride and dilation",
+    "depthwise_channel_tail_uses_first_weights": (
+        "Past 16 channels, the depthwise tail uses the first weights"
+    ),
+    # Transposed convolution
+    "flipped_pad_clamped_at_zero": (
+        "Stride 1 runs as a forward convolution though the crop exceeds the kernel"
+    ),
+    "transposed_folds_zero_point_over_all_taps": (
+        "The input zero point is folded as if every tap reached every output"
+    ),
+    "no_overlap_path_ignores_dilation": "Taps are stored, not added, when kernel <= stride, even if dilated",
+    "crop_kept_only_as_phase": "A begin crop of a stride or more is taken modulo the stride",
+    "scatter_coordinates_in_int16": "The scatter keeps output coordinates in int16",
+    # Bias
+    "empty_input_returns_before_bias": "An empty input gives zeros, not the bias",
+    "bias_only_where_scattered": "Gaps left by a stride above the kernel get no bias",
+    "empty_windows_skipped": "Windows wholly in padding get no bias",
+    # Requantisation
+    "converted_to_int32_before_saturation": "Scaled values from 2^31 up turn negative before saturation",
+    "output_bounds_from_input_type": "The output saturates to the input type's range",
+    "saturated_before_zero_point": "INT8 outputs saturate before the zero point is added, as well as after",
+    "scales_of_first_group": "Every group uses the first group's weight scales",
+    "left_shift_dropped": "A multiplier of 1 or more loses its exponent",
+}

@@ -1,0 +1,55 @@
+"""The fast path for one input channel per group, vectorised across channels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .case import Array
+from .indirection import gather, window_table
+from .problem import Axis, Problem
+from .registers import signed
+from .switchboard import Switchboard
+
+CHANNEL_TILE = 16
+FIRST_PASS_TAPS = 25
+LATER_PASS_TAPS = 8
+
+
+def depthwise(p: Problem, on: Switchboard) -> Array | None:
+    if p.groups == 1 or p.w.shape[-1] != 1:
+        return None
+    patches = gather(p, window_table([_walk(axis, p, on) for axis in p.axes])) - p.x_zero
+    w = _packed_weights(p, on)
+    taps = w.shape[2]
+    if taps > FIRST_PASS_TAPS and on("depthwise_partial_last_pass_dropped"):
+        taps -= (taps - FIRST_PASS_TAPS) % LATER_PASS_TAPS
+        patches, w = patches[:, :, :taps], w[:, :, :taps]
+    if p.integer and p.x_type != "INT16" and on("depthwise_products_in_int16"):
+        return signed(patches[..., None] * w.transpose(2, 0, 1), 16).sum(axis=2)
+    sums: Array = np.einsum("nptc,cmt->npcm", patches, w)
+    if p.out_type == "INT48" and taps >= 512 and on("depthwise_int48_accumulator_is_int32"):
+        return signed(sums, 32)
+    return sums
+
+
+def _walk(axis: Axis, p: Problem, on: Switchboard) -> Axis:
+    if p.kernel == (5, 5) and p.strides == (2, 2) and on("depthwise_5x5_stride_2_pad_capped"):
+        # The prologue is written out for a pad of 0, 1 or 2.
+        return replace(axis, before=min(axis.before, 2))
+    if min(axis.stride, axis.dilation) > 1 and on("depthwise_stride_scaled_by_dilation"):
+        # Dilation is done by splitting the image into phases, within which a stride counts for more.
+        return replace(axis, stride=axis.stride * axis.dilation)
+    return axis
+
+
+def _packed_weights(p: Problem, on: Switchboard) -> Array:
+    """Weights less their zero points, as [channel, multiplier, tap]."""
+    channels, multiplier = p.w_zero.shape
+    zero = p.w_zero
+    if multiplier > 1 and zero.any() and on("depthwise_zero_point_by_input_channel"):
+        zero = zero.ravel()[:channels, None]
+    w = p.w.reshape(channels, multiplier, -1) - zero[..., None]
+    tail = channels % CHANNEL_TILE
+    if channels > CHANNEL_TILE and tail and on("depthwise_channel_tail_uses_first_weights"):
+        w[-tail:] = w[:tail]
+    return w

@@ -1,0 +1,65 @@
+"""From an ONNX case to a problem."""
+
+import numpy as np
+
+from .case import Array, Case, operand_names
+from .decoding import decode
+from .onnx_checks import check_onnx
+from .onnx_geometry import onnx_axes
+from .problem import Problem, Requantisation
+from .registers import extended, signed
+from .switchboard import Switchboard
+
+
+def lower_onnx(case: Case, on: Switchboard) -> Problem:
+    check_onnx(case, on)
+    x_name, w_name, y_name = operand_names(case.op)
+    x = np.moveaxis(decode(case.inputs[x_name], case.dtypes[x_name], on), 1, -1)
+    w = _grouped_weights(case, decode(case.inputs[w_name], case.dtypes[w_name], on), on)
+    filters = w.shape[0] * w.shape[1]
+    return Problem(
+        x=x,
+        w=w,
+        bias=case.inputs["B"].astype(x.dtype)[:filters] if "B" in case.inputs else None,
+        x_zero=int(case.inputs["x_zero_point"].item()) if "x_zero_point" in case.inputs else 0,
+        w_zero=_weight_zero_points(case, filters, on).reshape(w.shape[:2]),
+        axes=onnx_axes(case.op, x.shape[1:-1], w.shape[2:-1], case.attrs, on),
+        transposed=case.op == "ConvTranspose",
+        x_type=case.dtypes[x_name],
+        w_type=case.dtypes[w_name],
+        out_type=case.dtypes[y_name],
+        requantisation=_requantisation(case, filters, on) if case.op == "QLinearConv" else None,
+    )
+
+
+def _grouped_weights(case: Case, w: Array, on: Switchboard) -> Array:
+    groups = int(case.attrs.get("group", 1))
+    per_group = len(w) // groups
+    if case.op != "ConvTranspose":
+        return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 2, -1)
+    if min(groups, per_group) > 1 and on("transposed_groups_interleaved"):
+        return np.moveaxis(w.reshape(per_group, groups, *w.shape[1:]), 0, -1)
+    return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 1, -1)
+
+
+def _weight_zero_points(case: Case, filters: int, on: Switchboard) -> Array:
+    given = case.inputs.get("w_zero_point")
+    if given is None or ("x_zero_point" not in case.inputs and on("inputs_end_at_first_omitted")):
+        return np.zeros(filters, np.int64)
+    zero = given.astype(np.int64).ravel()
+    if case.dtypes["w"] == "UINT8" and case.dtypes["x"] == "INT8" and on("weight_zero_point_typed_like_x"):
+        zero = signed(zero, 8)
+    return np.broadcast_to(zero, filters)
+
+
+def _requantisation(case: Case, filters: int, on: Switchboard) -> Requantisation:
+    inputs = case.inputs
+    w_scale = inputs["w_scale"].astype(np.float64)
+    if w_scale.shape == (1,) and filters > 1 and on("rank_1_scale_taken_as_per_channel"):
+        w_scale = extended(w_scale, 0, filters)
+    return Requantisation(
+        x_scale=inputs["x_scale"].item(),
+        w_scale=np.broadcast_to(w_scale, filters),
+        y_scale=inputs["y_scale"].item(),
+        y_zero=inputs["y_zero_point"].item(),
+    )

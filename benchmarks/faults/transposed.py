@@ -1,0 +1,79 @@
+"""Transposed convolution: one GEMM for all taps, then a scatter into the output."""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from .case import Array
+from .gemm import gemm
+from .indirection import PADDING, coordinates, pixel_table, within
+from .problem import Axis, Problem
+from .registers import signed
+from .switchboard import Switchboard
+
+
+def as_forward(p: Problem, on: Switchboard) -> Problem | None:
+    """At stride 1 the problem is a forward one with the kernel flipped."""
+    # The forward form multiplies padding in, which would turn an infinite weight into NaN.
+    if set(p.strides) != {1} or not np.isfinite(p.w).all():
+        return None
+    pads = [axis.span - 1 - axis.before for axis in p.axes]
+    if min(pads) < 0 and not on("flipped_pad_clamped_at_zero"):
+        return None
+    flipped = list(range(2, p.w.ndim - 1))
+    if len(flipped) == 3 and on("flip_omits_depth"):
+        del flipped[0]
+    axes = tuple(replace(axis, before=max(pad, 0)) for axis, pad in zip(p.axes, pads, strict=True))
+    return replace(p, w=np.flip(p.w, flipped), axes=axes, transposed=False)
+
+
+def targets(axis: Axis) -> Array:
+    """Output coordinates as [input, tap], cropped ones included."""
+    return coordinates(replace(axis, out=axis.size))
+
+
+def scatter(p: Problem, on: Switchboard) -> Array:
+    positions = [_targets(axis, on) for axis in p.axes]
+    kept = [_kept(axis, along, on) for axis, along in zip(p.axes, positions, strict=True)]
+    table = pixel_table(positions, p.outs, kept).ravel()
+    fold_late = p.x_zero != 0 and on("transposed_folds_zero_point_over_all_taps")
+    columns = _columns(replace(p, x_zero=0) if fold_late else p, on)
+    # One more pixel than the output has, to take whatever is cropped.
+    sums = np.zeros((prod(p.outs) + 1, p.batch, p.filters), p.x.dtype)
+    fits = all(axis.kernel <= axis.stride for axis in p.axes)
+    if fits and (p.undilated or on("no_overlap_path_ignores_dilation")):
+        sums[table] = columns
+    else:
+        np.add.at(sums, table, columns)
+        if p.batch > 2 and on("scatter_buffers_not_cleared_on_reuse"):
+            # Two buffers take turns, so the third image is the first to find a used one.
+            sums[:, 0::2], sums[:, 1::2] = sums[:, 0::2].cumsum(axis=1), sums[:, 1::2].cumsum(axis=1)
+    if fold_late:
+        sums -= p.x_zero * p.centred_w.reshape(p.filters, -1).sum(axis=1)
+    return sums[:PADDING].swapaxes(0, 1)
+
+
+def _columns(p: Problem, on: Switchboard) -> Array:
+    """What each tap of each input pixel adds, as [pixel and tap, image, filter]."""
+    groups, filters, channels, taps = p.groups, p.w.shape[1], p.w.shape[-1], prod(p.kernel)
+    rows = p.x.reshape(-1, groups, channels).swapaxes(0, 1)
+    weights = p.w.reshape(groups, filters * taps, channels).swapaxes(1, 2)
+    products = gemm(rows, weights, p.w_zero.repeat(taps, axis=1), p, on)
+    by_pixel = products.reshape(groups, p.batch, -1, filters, taps).transpose(2, 4, 1, 0, 3)
+    return by_pixel.reshape(-1, p.batch, p.filters)
+
+
+def _targets(axis: Axis, on: Switchboard) -> Array:
+    if axis.before >= axis.stride > 1 and on("crop_kept_only_as_phase"):
+        axis = replace(axis, before=axis.before % axis.stride)
+    if axis.out > 1 << 15 and on("scatter_coordinates_in_int16"):
+        return signed(targets(axis), 16)
+    return targets(axis)
+
+
+def _kept(axis: Axis, positions: Array, on: Switchboard) -> Array:
+    cropped = (axis.size - 1) * axis.stride + axis.span - axis.before - axis.after
+    if axis.after > 0 and cropped < axis.out and on("output_padding_appended_after_crop"):
+        return within(positions, cropped)
+    return within(positions, axis.out)

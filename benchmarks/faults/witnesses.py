@@ -1,0 +1,120 @@
+"""For each fault, a small case on which it shows. Only those for missing checks are invalid."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from .held_out_witnesses import HELD_OUT_WITNESSES
+from .shorthand import conv, deconv, integer, qlinear, tosa
+
+WITNESSES: dict[str, SimpleNamespace] = {
+    # Missing argument checks
+    "unchecked_int4_zero_point": tosa("CONV2D", (1, 2, 2, 1), (1, 1, 1, 1), "INT8 INT4", zero_points=(0, 1)),
+    "unchecked_negative_end_pad": tosa("CONV2D", (1, 3, 3, 1), (1, 2, 2, 1), pad=[0, 0, 0, -1]),
+    "unchecked_out_pad_at_limit": tosa("TRANSPOSE_CONV2D", (1, 3, 3, 1), (1, 2, 2, 1), out_pad=[-2, 0, 0, 0]),
+    "unchecked_kernel_shape": conv((1, 1, 4), (1, 1, 2), kernel_shape=[3]),
+    # Attributes and derived geometry
+    "dilations_defaulted_with_strides": conv((1, 1, 5), (1, 1, 2), dilations=[2]),
+    "end_pads_read_at_2d_offset": conv((1, 1, 2, 2, 2), (1, 1, 2, 2, 2), pads=[0, 0, 0, 0, 0, 1]),
+    "same_total_not_clamped": conv((1, 1, 8), (1, 1, 2), auto_pad="SAME_UPPER", strides=[4]),
+    "same_lower_split_as_upper": conv((1, 1, 4), (1, 1, 2), auto_pad="SAME_LOWER"),
+    "transposed_same_ignores_dilation": deconv((1, 1, 3), (1, 1, 3), auto_pad="SAME_UPPER", dilations=[2]),
+    "output_shape_odd_crop_at_end": deconv((1, 1, 3), (1, 1, 3), strides=[2], output_shape=[6]),
+    "positive_out_pad_all_at_end": tosa("TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), out_pad=[1, 0, 0, 0]),
+    "unit_depth_dropped_despite_pad": conv(
+        (1, 1, 1, 2, 2), (1, 1, 1, 2, 2), strides=[2, 1, 1], pads=[1, 0, 0, 0, 0, 0]
+    ),
+    # Element types, layouts and optional inputs
+    "bf16_loaded_through_fp16": conv(np.full((1, 1, 1), 2.0**20), (1, 1, 1), "BF16"),
+    "e4m3_top_exponent_is_infinite": tosa(
+        "CONV2D", np.full((1, 1, 1, 1), 256), (1, 1, 1, 1), "FP8E4M3 FP8E4M3"
+    ),
+    "e5m2_top_exponent_is_finite": tosa(
+        "CONV2D", np.full((1, 1, 1, 1), np.nan), (1, 1, 1, 1), "FP8E5M2 FP8E5M2"
+    ),
+    "int4_byte_count_rounded_down": tosa("CONV2D", (1, 1, 1, 3), (1, 1, 1, 3), "INT8 INT4"),
+    "int4_low_nibble_not_sign_extended": tosa("CONV2D", (1, 1, 1, 2), np.full((1, 1, 1, 2), -3), "INT8 INT4"),
+    "depthwise_weights_multiplier_major": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 3)),
+    "int48_bias_read_as_int32": tosa("CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "INT16 INT8", bias=[2**33]),
+    "bias_broadcast_omits_multiplier": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 2), bias=[5]),
+    "inputs_end_at_first_omitted": integer((1, 1, 2), (1, 1, 1), w_zero=3),
+    "weight_zero_point_typed_like_x": integer((1, 1, 2), (1, 1, 1), "INT8 UINT8", x_zero=0, w_zero=200),
+    # Gathering windows
+    "padding_is_literal_zero": integer((1, 1, 3), (1, 1, 2), x_zero=3, pads=[1, 0]),
+    "first_tap_rounded_down": conv((1, 1, 5), (1, 1, 2), dilations=[2], pads=[1, 0]),
+    "interior_assumes_symmetric_pads": conv((1, 1, 4), (1, 1, 2), pads=[0, 1]),
+    "stride_in_uint8": conv((1, 1, 260), (1, 1, 2), strides=[257]),
+    "tap_offsets_in_uint8": conv((1, 1, 260), (1, 1, 2), dilations=[257]),
+    "coordinates_in_int16": conv((1, 1, 33_000), (1, 1, 2), strides=[100]),
+    # GEMM blocking and tails
+    "gemv_tail_only_without_main_loop": conv((1, 9, 1), (1, 9, 1)),
+    "full_last_depth_block_is_empty": conv((1, 256, 2), (1, 256, 1)),
+    "five_row_tail_aliases_fourth_row": conv((1, 2, 11), (1, 2, 1)),
+    "column_tail_not_shifted_after_pair": conv((1, 2, 2), (19, 2, 1)),
+    "thread_split_drops_remainder": conv((1, 1, 4097), (1, 1, 1)),
+    # Accumulator width and special values
+    "u8s8_pairs_saturate_int16": integer(np.full((1, 2, 2), 255), np.full((1, 2, 1), 127), "UINT8 INT8"),
+    "int16_high_byte_rounds_into_overflow": tosa(
+        "CONV2D", np.full((1, 1, 2, 1), 32767), (1, 1, 1, 1), "INT16 INT8"
+    ),
+    "int48_accumulator_is_int32": tosa(
+        "CONV2D", np.full((1, 1, 1, 600), 32000), np.full((1, 1, 1, 600), 127), "INT16 INT8"
+    ),
+    "integer_sums_pass_through_fp32": integer(
+        np.full((1, 301, 1), 255), np.full((1, 301, 1), 255), "UINT8 UINT8"
+    ),
+    "fp32_accumulator_is_fp16": tosa(
+        "CONV2D", np.ones((1, 1, 2, 64)), np.array([2048] + [1] * 63).reshape(1, 1, 1, 64), "FP16 FP16"
+    ),
+    "zero_weights_skipped": conv(np.array([[[np.nan, 1]]]), np.zeros((1, 1, 1))),
+    "fp16_store_saturates": conv(np.full((1, 1, 1), np.inf), (1, 1, 1), "FP16"),
+    # Zero-point folding
+    "zero_point_product_uses_padded_depth": integer((1, 3, 2), (1, 3, 1), x_zero=2, w_zero=3),
+    "row_sums_cover_first_depth_block": integer((1, 260, 2), (1, 260, 1), x_zero=0, w_zero=3),
+    "row_sums_in_int16": integer(np.full((1, 130, 2), 255), (1, 130, 1), "UINT8 UINT8", x_zero=0, w_zero=3),
+    "zero_points_of_first_group": integer((1, 4, 2), (2, 2, 1), x_zero=0, w_zero=[1, 2], group=2),
+    # Fast paths
+    "pointwise_same_size_taken_as_dense": conv((1, 1, 3), (1, 1, 1), strides=[2], pads=[1, 1]),
+    "strided_pointwise_pitch_from_output": conv((1, 1, 3, 3), (1, 1, 1, 1), strides=[2, 2]),
+    "whole_image_path_ignores_pads": conv((1, 1, 3), (1, 1, 3), strides=[2], pads=[1, 0]),
+    "patchify_pitch_omits_leftover": conv((1, 1, 4, 5), (1, 1, 2, 2), strides=[2, 2]),
+    "patchify_taps_split_by_height": conv((1, 1, 2, 6), (1, 1, 2, 3), strides=[2, 3]),
+    "stem_spare_lane_keeps_zero_points": integer(
+        (1, 3, 5, 5), (1, 3, 3, 3), x_zero=2, w_zero=3, strides=[2, 2]
+    ),
+    "3x3_ignores_width_dilation": conv((1, 1, 3, 5), (1, 1, 3, 3), dilations=[1, 2]),
+    "3x3_centred_weights_in_int8": integer((1, 1, 4, 4), np.full((1, 1, 3, 3), 100), x_zero=0, w_zero=-100),
+    "3x3_single_column_tail_skipped": conv((1, 1, 3, 11), (1, 1, 3, 3)),
+    "3x3_stride_2_odd_width_reads_next_row": conv(
+        (1, 1, 5, 5), (1, 1, 3, 3), strides=[2, 2], pads=[1, 1, 1, 1]
+    ),
+    "strip_halo_ignores_dilation": conv((1, 1, 520), (1, 1, 2), dilations=[2]),
+    "depthwise_partial_last_pass_dropped": conv((1, 2, 27), (2, 1, 26), group=2),
+    "depthwise_products_in_int16": integer(
+        np.full((1, 2, 1), 255), np.full((2, 1, 1), 255), "UINT8 UINT8", group=2
+    ),
+    "depthwise_5x5_stride_2_pad_capped": conv(
+        (1, 2, 5, 5), (2, 1, 5, 5), group=2, strides=[2, 2], pads=[3, 0, 0, 0]
+    ),
+    "depthwise_stride_scaled_by_dilation": conv((1, 2, 7), (2, 1, 2), group=2, strides=[2], dilations=[2]),
+    "depthwise_channel_tail_uses_first_weights": conv((1, 17, 2), (17, 1, 2), group=17),
+    # Transposed convolution
+    "flipped_pad_clamped_at_zero": deconv((1, 1, 5), (1, 1, 2), pads=[2, 0]),
+    "transposed_folds_zero_point_over_all_taps": tosa(
+        "TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), stride=[2, 2], zero_points=(3, 0)
+    ),
+    "no_overlap_path_ignores_dilation": deconv((1, 1, 3), (1, 1, 2), strides=[2], dilations=[2]),
+    "crop_kept_only_as_phase": deconv((1, 1, 3), (1, 1, 3), strides=[2], pads=[2, 0]),
+    "scatter_coordinates_in_int16": deconv((1, 1, 330), (1, 1, 2), strides=[100]),
+    # Bias
+    "empty_input_returns_before_bias": conv((1, 0, 2), (1, 0, 1), bias=(1,)),
+    "bias_only_where_scattered": deconv((1, 1, 2), (1, 1, 1), bias=(1,), strides=[2]),
+    "empty_windows_skipped": conv((1, 1, 2), (1, 1, 2), bias=(1,), pads=[2, 0]),
+    # Requantisation
+    "converted_to_int32_before_saturation": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0**31),
+    "output_bounds_from_input_type": qlinear((1, 1, 1), (1, 1, 1), "UINT8", y_zero=150),
+    "saturated_before_zero_point": qlinear(np.full((1, 1, 1), 100), np.full((1, 1, 1), 2), y_zero=-100),
+    "scales_of_first_group": qlinear((1, 2, 2), (2, 1, 1), w_scale=[1.0, 2.0], group=2),
+    "left_shift_dropped": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0),
+    **HELD_OUT_WITNESSES,
+}
