@@ -80,6 +80,16 @@ class Axis(NamedTuple):
         return position
 
 
+class Layer(NamedTuple):
+    """A convolution's shape, without types or data."""
+
+    batch: int
+    groups: int
+    cin: int  # in one group
+    cout: int
+    axes: tuple[Axis, ...]
+
+
 class Requant(NamedTuple):
     """QLinearConv's output stage."""
 
@@ -130,6 +140,10 @@ class Conv(NamedTuple):
     def cout(self) -> int:
         """Output channels in one group."""
         return self.w.shape[0] // self.groups
+
+    @property
+    def layer(self) -> Layer:
+        return Layer(self.batch, self.groups, self.cin, self.cout, self.axes)
 
     @property
     def taps(self) -> int:

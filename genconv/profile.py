@@ -78,6 +78,17 @@ class Profile:
         stored = {} if path is None else _read_table(Path(path))
         return cls.of(**stored | _named(overrides))
 
+    def settings(self) -> dict[str, Any]:
+        """The settings that differ from their default."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    @cached_property
+    def fewest_groups(self) -> int | None:
+        """The smallest allowed group count that divides an allowed channel count."""
+        low, high = self.channels
+        counts = range(self.groups.low, min(self.groups.high, high) + 1)
+        return next((groups for groups in counts if high // groups * groups >= low), None)
+
     @cached_property
     def signatures(self) -> tuple[Signature, ...]:
         """Every operator and type combination inside the limits."""
@@ -88,7 +99,7 @@ class Profile:
                 (op.transposed and (self.dilation.low > 1)) or (not op.depthwise and self.groups.low > 1)
             ):
                 continue
-            if set(op.ranks) & set(self.ranks) and self.groups.low <= self.channels.high:
+            if set(op.ranks) & set(self.ranks) and (op.tosa or self.fewest_groups):
                 rows = allowed_types(op, version)
                 found += [Signature(op, t, version) for t in rows if {t.x.name, t.w.name} & set(self.dtypes)]
         return tuple(found)

@@ -1,0 +1,37 @@
+"""Bulk random numbers. Hypothesis draws a seed and a recipe, never elements, which would be 1,000 times slower."""
+
+from math import prod
+
+import numpy as np
+from numpy.random import PCG64
+
+from genconv.dtypes import Array
+
+
+class Noise:
+    """Maps PCG64's raw bits itself, since numpy keeps only that stream the same between releases."""
+
+    def __init__(self, seed: int) -> None:
+        self._raw = PCG64(seed).random_raw
+
+    def integers(self, shape: tuple[int, ...], low: int, high: int) -> Array:
+        """Uniform int64 values from `low` to `high`, inclusive."""
+        values = (self._raw(prod(shape)) >> 1).view(np.int64)
+        span = high - low + 1
+        values = values % span if span & (span - 1) else values & (span - 1)
+        return (values + low).reshape(shape)
+
+    def uniform(self, shape: tuple[int, ...], low: float, high: float) -> Array:
+        return (self._raw(prod(shape)) >> 11).reshape(shape) * ((high - low) * 2.0**-53) + low
+
+    def signed(self, shape: tuple[int, ...], least: float) -> Array:
+        """Magnitudes from `least` to 1, with either sign."""
+        values = self.uniform(shape, least - 1, 1 - least)
+        return values + np.copysign(least, values)
+
+    def few(self, shape: tuple[int, ...], count: int) -> Array:
+        """A mask with about `count` places set in each slice along the first axis, the last place among them."""
+        row = prod(shape[1:])
+        mask = self.integers((shape[0], row), 0, max(row // count, 2) - 1) == 0
+        mask[:, -1:] = True  # the last term is the one that a remainder loop drops
+        return mask.reshape(shape)

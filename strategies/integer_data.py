@@ -1,0 +1,148 @@
+"""Data for integer cases. No sum, in any order, leaves the accumulator's range."""
+
+from math import isqrt
+
+import numpy as np
+
+from genconv.choices import Choices, Menu
+from genconv.conv import Conv, Requant
+from genconv.dtypes import INT8, UINT8, Array, DType
+from genconv.oracles.integers import TIE_BAND, accumulate, near_tie, scaled
+from genconv.profile import Profile, Range
+from genconv.noise import Noise
+
+PATTERNS = Menu({"random": 54, "small": 5, "coded": 7, "sparse": 6, "extremes": 14, "runs": 14})
+_X_POINTS = Menu({"zero": 4, "any": 9, "middle": 1, "low": 3, "high": 3})
+_W_POINTS = Menu({"zero": 7, "any": 7, "middle": 1, "low": 3, "high": 2})
+_BIASES = Menu({"like the sums": 12, "small": 2, "wide": 4, "extreme": 2})
+# The largest output before saturation, in steps. Over 127 saturates; a billion overflows a careless cast.
+_PEAKS = Menu({100.0: 11, 40.0: 2, 220.0: 4, 600.0: 2, 0.8: 1, 1e10: 1})
+
+
+def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profile) -> Conv:
+    """`conv`, whose arrays give only their shapes, with data."""
+    op, types, channels = conv.op, conv.types, len(conv.w)
+    noise = Noise(c.integer(0, 2**48))
+    xs, ws = _range(types.x, profile.narrow_inputs), _range(types.w, profile.narrow_weights)
+    x_zp = _zero_point(c, _X_POINTS, types.x)
+    w_zps = np.array([0 if profile.symmetric_weights else _zero_point(c, _W_POINTS, types.w)])
+    per_channel = not op.tosa and channels > 1 and c.chance(45 if op.requantised else 25)
+    if per_channel:
+        differ = not profile.symmetric_weights and c.chance(65)
+        w_zps = noise.integers((channels,), types.w.low, types.w.high) if differ else w_zps.repeat(channels)
+    w_zp = w_zps.reshape(-1, *[1] * (conv.w.ndim - 1))
+    x, w = _patterned(c, noise, pattern, conv, xs, ws, x_zp, w_zp)
+
+    x_reach = max(xs.high - x_zp, x_zp - xs.low)
+    w_reach = min(ws.high - ws.low + 1, (types.acc.high - 1000) // (conv.taps * x_reach))
+    if w_reach <= ws.high - ws.low:
+        w = np.clip(w, w_zp - w_reach, w_zp + w_reach)
+    bias = None
+    if bias_length:
+        room = types.acc.high - conv.taps * x_reach * w_reach
+        bias = _bias(c, noise, bias_length, room, isqrt(conv.taps) * x_reach * w_reach // 8, op.requantised)
+
+    conv = conv._replace(
+        x=x,
+        w=w,
+        bias=bias,
+        x_zp=_spelled(c, np.array([x_zp]), optional=not (op.tosa or op.requantised)),
+        w_zp=_spelled(c, w_zps, optional=not (op.tosa or op.requantised)),
+    )
+    return conv._replace(requant=_calibrated(c, noise, conv)) if op.requantised else conv
+
+
+def _range(dtype: DType, narrow: bool) -> Range:
+    return Range(dtype.low + (narrow and dtype is INT8), dtype.high)
+
+
+def _zero_point(c: Choices, menu: Menu[str], dtype: DType) -> int:
+    if dtype not in (INT8, UINT8):
+        return 0
+    fixed = {"zero": 0, "middle": 128 if dtype is UINT8 else -1, "low": dtype.low, "high": dtype.high}
+    kind = c.pick(menu)
+    return fixed[kind] if kind in fixed else c.integer(dtype.low, dtype.high)
+
+
+def _spelled(c: Choices, values: Array, optional: bool) -> Array | None:
+    """A zero point as [1], [] or, where it may be and is 0, absent."""
+    if len(values) > 1:
+        return values
+    if optional and not values[0] and not c.chance(30):
+        return None
+    return values.reshape(()) if c.chance(50) else values
+
+
+def _patterned(
+    c: Choices, noise: Noise, pattern: str, conv: Conv, xs: Range, ws: Range, x_zp: int, w_zp: Array
+) -> tuple[Array, Array]:
+    x_shape, w_shape = conv.x.shape, conv.w.shape
+    if pattern == "random":
+        return noise.integers(x_shape, *xs), noise.integers(w_shape, *ws)
+    if pattern == "coded":
+        # Prime periods longer than most rows give each position a value that its neighbours do not share.
+        return np.resize(noise.integers((61,), *xs), x_shape), np.resize(noise.integers((37,), *ws), w_shape)
+    if pattern == "small":
+        x = np.clip(x_zp + noise.integers(x_shape, -3, 3), *xs)
+        w = np.clip(w_zp + noise.integers(w_shape, -2, 2), *ws)
+    elif pattern == "sparse":
+        # Impulses, under which a misplaced tap cannot cancel. Raw zeros catch kernels that skip them.
+        x, w = noise.integers(x_shape, *xs), noise.integers(w_shape, *ws)
+        if c.chance(50):
+            x = np.where(noise.few(x_shape, 6), x, c.pick((max(x_zp, xs.low), 0)))
+        else:
+            w = np.where(noise.few(w_shape, 4), w, np.maximum(w_zp, ws.low) if c.chance(50) else 0)
+    elif pattern == "extremes":
+        x = np.where(noise.integers(x_shape, 0, 1), *xs)
+        w = np.where(noise.integers(w_shape, 0, 1), *ws)
+    else:
+        x_far = (xs.high - x_zp > x_zp - xs.low) != c.chance(20)
+        x = _run(noise, x_shape, xs, np.array(x_far))
+        # Channels take turns: every weight at the far end, at the near end, or far and then near, so that
+        # the sum climbs to its limit and comes back.
+        turn = (np.arange(w_shape[0]) % 3).reshape(-1, *w_zp.shape[1:])
+        late = np.arange(conv.taps).reshape(w_shape[1:]) >= conv.taps // 2
+        w = _run(noise, w_shape, ws, (ws.high - w_zp > w_zp - ws.low) != ((turn == 1) | ((turn == 2) & late)))
+    # A few free values keep two small cases of one shape from coming out the same.
+    for values, limits in ((x, xs), (w, ws)):
+        if values.size:
+            values.flat[noise.integers((3,), 0, values.size - 1)] = noise.integers((3,), *limits)
+    return x, w
+
+
+def _run(noise: Noise, shape: tuple[int, ...], limits: Range, high: Array) -> Array:
+    """Values at one end of the range. Some fall just short, so that low bits and positions still matter."""
+    short = np.maximum(noise.integers(shape, -4, 3), 0)
+    return np.where(high, limits.high - short, limits.low + short)
+
+
+def _bias(c: Choices, noise: Noise, length: int, room: int, typical: int, requantised: bool) -> Array:
+    kind = c.pick(_BIASES)
+    if requantised and kind != "small":  # a bias that dwarfs the sums would hide them behind the rounding
+        most = typical * (1 if kind == "like the sums" else 8)
+    else:
+        most = {"like the sums": max(typical, 100_000), "small": 100}.get(kind, room)
+    most = min(most, room)
+    values = noise.integers((length,), -most, most)
+    return np.where(values < 0, -most, most) - values % 256 * np.sign(values) if kind == "extreme" and most > 256 else values
+
+
+def _calibrated(c: Choices, noise: Noise, conv: Conv) -> Requant:
+    """Scales that spread the sums over the output range, as a quantiser would, and leave none near a tie.
+
+    Case files compare integers exactly, so an output at a tie would fail some correct kernel.
+    """
+    assert conv.x_zp is not None and conv.w_zp is not None
+    dtype, acc = conv.types.y, accumulate(conv)
+    exponent = c.pick((0, 0, 0, 0, -12, 12))
+    x_scale = np.ldexp(noise.uniform(conv.x_zp.shape, 0.004, 0.1), exponent).astype(np.float32)
+    w_scale = np.asarray(noise.uniform(conv.w_zp.shape, 0.002, 0.01), np.float32)
+    middle = (dtype.low + dtype.high + 1) // 2
+    y_zp = np.full(conv.x_zp.shape, c.pick((middle, middle + 9, c.integer(dtype.low, dtype.high), dtype.low, dtype.high)))
+    peak = np.abs(acc * conv.per_channel(w_scale.astype(np.float64))).max(initial=0.01) * x_scale.item()
+    y_scale = peak / c.pick(_PEAKS)
+    while True:  # each step saturates a little more, so this ends however many outputs there are
+        requant = Requant(np.asarray(x_scale), w_scale, np.full(x_scale.shape, y_scale, np.float32), y_zp)
+        if not near_tie(scaled(conv, requant, acc), 1.01 * TIE_BAND).any():
+            return requant
+        y_scale *= 0.99 if acc.size < 8_000 else 0.85

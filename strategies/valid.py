@@ -1,0 +1,72 @@
+"""Drawing one valid convolution: a shape from a family, a way to spell it, and data."""
+
+from math import prod
+
+import numpy as np
+
+from genconv.choices import Choices
+from genconv.conv import Conv, Layer
+from genconv.operators import Signature
+from genconv.profile import Profile
+from genconv.strategies import data_sets, float_data, integer_data
+from genconv.strategies.families import FAMILIES, Family
+from genconv.strategies.fitting import MIN_ELEMENTS, fit
+from genconv.versions import tosa_version
+
+_OPTIONAL = ("kernel_shape", "strides", "pads", "dilations", "group", "auto_pad", "output_padding")
+_NOTHING = np.zeros((), np.int8)
+
+
+def draw(c: Choices, signature: Signature, profile: Profile, family: Family | None) -> tuple[Conv, str]:
+    """A convolution, and the name of its data pattern."""
+    op = signature.op
+    data = float_data if signature.types.x.is_float else integer_data
+    pattern = c.pick(data.PATTERNS)
+    sketch = (family or c.pick(FAMILIES))(c, signature, [rank for rank in op.ranks if rank in profile.ranks])
+    layer, auto_pad = fit(sketch, op, profile)
+    if sketch.empty and not op.tosa and profile.batch.low == 0:
+        layer = _emptied(c, layer, auto_pad)
+    batch, groups, cin, cout, axes = layer
+    x = _placeholder((batch, groups * cin, *[axis.size for axis in axes]))
+    w = _placeholder((groups * cout, cin, *[axis.kernel for axis in axes]))
+    conv = Conv(signature, axes, groups, x, w, auto_pad=auto_pad)
+    if op.tosa:
+        bias_length = 1 if tosa_version(signature.version).broadcast_bias and c.chance(22) else len(w)
+    else:
+        conv = _spelled(c, conv, profile)
+        bias_length = len(w) if op.bias and c.chance(75) else 0
+    if sketch.data_set is not None:
+        return data_sets.fill(conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length), "data set"
+    pattern = sketch.pattern or pattern
+    if not float_data.suits(pattern, conv, profile):
+        pattern = "random"
+    return data.fill(c, conv, pattern, bias_length, profile), pattern
+
+
+def _placeholder(shape: tuple[int, ...]) -> np.ndarray:
+    return np.ndarray(shape, np.int8, _NOTHING, strides=(0,) * len(shape))
+
+
+def _emptied(c: Choices, layer: Layer, auto_pad: str) -> Layer:
+    """The two kinds of empty input that published files have: no batch, or an axis that is all padding."""
+    if layer.groups * layer.cin * layer.cout * prod([axis.kernel for axis in layer.axes]) < MIN_ELEMENTS:
+        return layer
+    first = layer.axes[0]._replace(size=0)
+    if auto_pad == "NOTSET" and not first.transposed and first.out >= 1 and c.chance(60):
+        return layer._replace(axes=(first, *layer.axes[1:]))
+    return layer._replace(batch=0)
+
+
+def _spelled(c: Choices, conv: Conv, profile: Profile) -> Conv:
+    """Choose which default attributes are written out, and whether `output_shape` stands in for the pads."""
+    bits = c.integer(0, 2 ** len(_OPTIONAL) - 1)
+    spelled = {name for i, name in enumerate(_OPTIONAL) if bits >> i & 1}
+    if not conv.op.transposed:
+        spelled.discard("output_padding")
+    elif conv.auto_pad != "VALID" and c.chance(25):
+        axes = tuple([axis.padded(conv.auto_pad, axis.out) for axis in conv.axes])
+        # ONNX's checker refuses an output_shape below the input size, although runtimes compute it.
+        if all([a.out >= a.size and profile.pad.holds(a.before, a.after) for a in axes]):
+            conv = conv._replace(axes=axes)
+            spelled.add("output_shape")
+    return conv._replace(spelled=frozenset(spelled))
