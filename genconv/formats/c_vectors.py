@@ -1,0 +1,83 @@
+"""Export as C test vectors, with a runner that calls a kernel through `genconv.h`."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from genconv.case import Case
+from genconv.dtypes import DTYPES, FP32, Array, DType
+from genconv.formats.rendering import FOLDER, Templates
+from genconv.formats.stored import Piece, Stored, safe_name
+from genconv.lowering import axes_of
+from genconv.oracles.fast import Reference
+from genconv.oracles.integers import near_tie
+from genconv.rules import broken_rules
+
+HEADER = FOLDER / "genconv.h"
+_WORDS = {"nan": "NAN", "inf": "INFINITY", "-inf": "-INFINITY"}
+
+
+def attributes(case: Case) -> dict[str, Any]:
+    """The case's attributes, each as a string or a tuple of integers, with a valid case's geometry resolved."""
+    attrs = {k: v if isinstance(v, str | tuple) else (int(v),) for k, v in case.attrs.items()}
+    if not broken_rules(case):
+        _, _, strides, dilations, before, after, _, _ = zip(*axes_of(case), strict=True)
+        attrs |= {"axis_stride": strides, "axis_dilation": dilations, "axis_before": before, "axis_after": after}
+    return attrs
+
+
+def _array(values: Array) -> dict[str, str]:
+    """A C element type and initialiser. Float types that C lacks are stored as their bits."""
+    flat = values.ravel()
+    if flat.dtype in (FP32.numpy, np.float64):
+        ctype = "float" if flat.itemsize == 4 else "double"
+        words = [_WORDS.get(word, word) for word in map(repr, flat.tolist())]
+    else:
+        flat = flat if flat.dtype.kind in "iu" else flat.view(f"u{flat.itemsize}")
+        ctype, words = f"{flat.dtype.name}_t", list(map(str, flat.tolist()))
+    rows = (", ".join(words[i : i + 12]) for i in range(0, len(words), 12))
+    return {"ctype": ctype, "values": ",\n    ".join(rows) or "0"}
+
+
+def render(test: Stored, templates: Templates, part: str) -> Piece:
+    case, truth, y_type = test.case, test.truth, DTYPES[test.case.dtypes[test.case.operator.y]]
+    symbol = "t_" + sha256(case.name.encode(errors="replace")).hexdigest()[:16]
+    checks, size = {}, prod(max(n, 0) for n in case.output_shape) * y_type.numpy.itemsize
+    if truth.unpredictable or case.surplus_inputs or case.surplus_outputs:
+        expectation = "NOTHING"  # any result passes, or the fault is one that a kernel cannot see
+    elif truth.broken:
+        expectation = "REFUSAL"
+    else:
+        expectation, reference = "OUTPUT", truth.reference
+        checks["expected"] = _array(reference.output)
+        if reference.ideal is not None:
+            allowed = _float_tolerance(reference, y_type) if y_type.is_float else near_tie(reference.ideal)
+            checks["tolerance"] = _array(allowed.astype(np.float32))
+    text = templates.render(
+        "vectors.h.j2",
+        case=case,
+        symbol=symbol,
+        inputs={name: _array(values) for name, values in case.inputs.items()},
+        attrs=attributes(case),
+        output={"name": case.operator.y, "dtype": y_type.name, "bytes": size},
+        checks=checks,
+        expectation=expectation,
+    )
+    header = f"{safe_name(case.name)}.h"
+    path = f"c/{part}vectors/{header}"
+    return Piece(path, {path: text.encode()}, f"c/{part}runner.c", (header, symbol, size))
+
+
+def _float_tolerance(reference: Reference, dtype: DType) -> Array:
+    """The bound around the stored output, rounded up to six bits so that the text is the same on any CPU."""
+    rounding = np.nan_to_num(np.abs(reference.output.astype(float)), posinf=0) * 2.0 ** (-1 - dtype.fraction)
+    mantissa, exponent = np.frexp((reference.bound.unit * reference.bound.limit + rounding) * 1.0001)
+    return np.ldexp(np.ceil(mantissa * 64) / 64, exponent)
+
+
+def bundle(path: str, entries: Sequence[tuple[str, str, int]], templates: Templates) -> dict[str, bytes]:
+    runner = templates.render("runner.c.j2", tests=entries)
+    return {path: runner.encode(), path.removesuffix("runner.c") + HEADER.name: HEADER.read_bytes()}

@@ -1,0 +1,85 @@
+"""The Jinja2 environment, its filters, and users' own templates."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
+
+from genconv import templates
+from genconv.errors import UsageError
+
+FOLDER = Path(templates.__file__).parent
+
+
+class Templates(NamedTuple):
+    """Users' overrides are held as text, so that they reach workers that share no disk."""
+
+    overrides: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def read(cls, folder: Path | None) -> "Templates":
+        if folder is None:
+            return cls()
+        names = sorted(path.name for path in FOLDER.glob("*.j2"))
+        found = tuple((name, (folder / name).read_text("utf-8-sig")) for name in names if (folder / name).is_file())
+        if not found:
+            raise UsageError(f"{folder} has no template to override. The names are: {', '.join(names)}")
+        return cls(found)
+
+    def render(self, template: str, /, **values: Any) -> str:
+        try:
+            return _template(self, template).render(values)
+        except jinja2.TemplateError as error:
+            line = f" line {error.lineno}:" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise UsageError(f"template {template}:{line} {error.message}") from None
+
+
+@cache
+def _template(chosen: Templates, name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.DictLoader(dict(chosen.overrides)), jinja2.FileSystemLoader(FOLDER)]),
+        autoescape=name.endswith(".html.j2"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"flatc": flatc, "json": json.dumps, "c_string": c_string, "repr": repr}
+    return environment.get_template(name)
+
+
+@cache
+def _byte_lines(indent: int) -> np.ndarray:
+    return np.array([f"{' ' * indent}{byte},\n" for byte in range(256)], object)
+
+
+_quoted = json.encoder.encode_basestring_ascii
+
+
+def flatc(value: Any, indent: int) -> str:
+    """A value as flatc prints it when its key is indented this far."""
+    kind = type(value)
+    if kind is str:
+        return _quoted(value)
+    if kind is int:
+        return str(value)
+    if kind is bool:
+        return "true" if value else "false"
+    outer, inner = " " * indent, " " * (indent + 2)
+    if kind is dict:
+        fields = ",\n".join([f"{inner}{key}: {flatc(item, indent + 2)}" for key, item in value.items()])
+        return f"{{\n{fields}\n{outer}}}" if fields else f"{{\n{outer}}}"
+    if kind is bytes:  # a table look-up, since formatting each byte is 30 times slower
+        lines = "".join(_byte_lines(indent + 2)[np.frombuffer(value, np.uint8)].tolist())[:-2]
+    else:
+        lines = ",\n".join([inner + flatc(item, indent + 2) for item in value])
+    return f"[\n{lines}\n{outer}]"
+
+
+def c_string(text: str) -> str:
+    """A C string literal in which nothing can end the string, start a comment or form a trigraph."""
+    plain = (chr(b) if chr(b).isalnum() and b < 128 or chr(b) in "_-. " else f"\\{b:03o}" for b in text.encode(errors="replace"))
+    return f'"{"".join(plain)}"'
