@@ -1,0 +1,151 @@
+"""genconv's side of the isolation: a crash, hang or runaway allocation costs one case."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from typing import Any
+
+import genconv
+from genconv.errors import UsageError
+from genconv.kernels import wire
+from genconv.kernels.reply import Reply
+from genconv.kernels.spec import ISAS, Kernel, install_command
+
+# Loads this copy of genconv without its neighbours in site-packages, which another interpreter must not see.
+_BOOT = f"""
+import importlib.util, sys
+spec = importlib.util.spec_from_file_location("genconv", {genconv.__file__!r})
+sys.modules["genconv"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["genconv"])
+from genconv.kernels.host import main
+main()
+"""
+_LOAD_SECONDS = 300
+_WATCH_SECONDS = 0.05
+_LOG_BYTES = 256 << 20
+
+
+class Lost(Exception):
+    """The server died or was stopped."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+class KernelProcess:
+    def __init__(self, kernel: Kernel, threads: int, isa: str) -> None:
+        self._kernel = kernel
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._control, theirs = socket.socketpair()
+        env = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
+        # A dirty heap makes a read of unwritten memory fail every time, and not now and then.
+        env |= {"MALLOC_PERTURB_": "165", "PYTHONDONTWRITEBYTECODE": "1", "ORT_DISABLE_TELEMETRY": "1"}
+        with theirs:
+            self._host = subprocess.Popen(
+                [kernel.python or sys.executable, "-P", "-c", _BOOT, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                env=env | dict(kernel.adapter.env) | ISAS.get(isa, {}),
+                start_new_session=True,  # so that Ctrl-C is not mistaken for a crash
+            )
+        self._channel: socket.socket | None = None
+        self._server = 0
+        self._greeted = False
+
+    def ensure(self) -> socket.socket:
+        """Wait until a server is ready. Raises `UsageError` if the kernel cannot be loaded."""
+        return self._channel or self._start()
+
+    def request(self, message: Any, timeout: float) -> Any:
+        """The server's answer. Raises `Lost` if there is none."""
+        channel = self.ensure()
+        self._log.truncate(0)
+        try:
+            wire.send(channel, message)
+        except ConnectionError:  # it died after its last answer, so this case is not to blame
+            self._stop()
+            wire.send(channel := self._start(), message)
+        return self._answer(channel, timeout)
+
+    def restart(self) -> None:
+        """Give the next request a server that no earlier case has touched."""
+        if self._channel:
+            self._stop()
+
+    def close(self) -> None:
+        for end in (self._channel, self._control, self._log):
+            if end:
+                end.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._host.wait(1)
+        self._host.kill()
+        self._host.wait()
+
+    def _start(self) -> socket.socket:
+        try:
+            if not self._greeted:
+                wire.send(self._control, self._kernel)
+                self._greeted = True
+            self._channel, theirs = socket.socketpair()
+            with theirs:
+                socket.send_fds(self._control, [b"+"], [theirs.fileno()])
+            self._server = wire.receive(self._control)
+            problem = self._answer(self._channel, _LOAD_SECONDS)
+        except (EOFError, ConnectionError):
+            problem = f"its process ended{self._last_words()}"
+        except Lost as lost:
+            problem = lost.reply.message
+        if problem:
+            kernel = self._kernel
+            missing = kernel.kind == "runtime" and "ModuleNotFoundError" in problem
+            hint = f"\nInstall it with: {install_command(kernel.target)}" if missing else ""
+            self._channel = None
+            raise UsageError(f"cannot load the kernel {kernel.name}: {problem}{hint}")
+        assert self._channel
+        return self._channel
+
+    def _answer(self, channel: socket.socket, timeout: float) -> Any:
+        deadline, poller = time.monotonic() + timeout, select.poll()
+        poller.register(channel, select.POLLIN)
+        while not poller.poll(1000 * min(_WATCH_SECONDS, timeout)):
+            if (excess := self._excess()) or time.monotonic() > deadline:
+                self._stop()
+                raise Lost(Reply("crash", excess) if excess else Reply("timeout", f"no answer in {timeout:g} s"))
+        try:
+            return wire.receive(channel)
+        except (EOFError, ConnectionError):
+            status = self._stop()
+            how = f"killed by {signal.Signals(-status).name}" if -32 < status < 0 else f"exited with status {status}"
+            raise Lost(Reply("crash", how + self._last_words())) from None
+
+    def _excess(self) -> str | None:
+        import psutil
+
+        if os.fstat(self._log.fileno()).st_size > _LOG_BYTES:
+            return f"printed more than {_LOG_BYTES >> 20} MiB"
+        with contextlib.suppress(psutil.Error):
+            server = psutil.Process(self._server)
+            if sum(p.memory_info().rss for p in (server, *server.children(recursive=True))) > self._kernel.memory * 2**30:
+                return f"used more than {self._kernel.memory:g} GiB of memory"
+        return None
+
+    def _stop(self) -> int:
+        assert self._channel
+        wire.send(self._control, None)
+        status = wire.receive(self._control)
+        self._channel.close()
+        self._channel = None
+        return status
+
+    def _last_words(self) -> str:
+        size = os.fstat(self._log.fileno()).st_size
+        lines = os.pread(self._log.fileno(), 300, max(size - 300, 0)).decode(errors="replace").strip().splitlines()
+        return f": {lines[-1]}" if lines else ""

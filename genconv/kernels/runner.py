@@ -1,0 +1,89 @@
+"""Running cases on a kernel and judging the results."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Sequence
+
+from genconv.case import Case
+from genconv.kernels.adapter import OTHER_PATH, Setting
+from genconv.kernels.process import KernelProcess, Lost
+from genconv.kernels.reply import Reply
+from genconv.kernels.spec import Kernel
+from genconv.lowering import macs
+from genconv.verdict import SKIP, Truth, Verdict, arbitrate, judge
+
+HIDDEN_FAULT = "a kernel cannot be shown a wrong operand or result list"
+_MACS_PER_TIMEOUT = 2e6  # a default timeout grows with larger cases, so that a slow kernel is not called hung
+
+
+class Runner:
+    """One kernel's processes. They start on first use and stay alive."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel, self.adapter, self.settings = kernel, kernel.adapter, kernel.settings
+        self.slowest = 0.0  # the longest that an answer has taken, in seconds
+        self._processes: dict[tuple[int, str], KernelProcess] = {}
+
+    def process(self, setting: Setting) -> KernelProcess:
+        if (key := (setting.threads, setting.isa)) not in self._processes:
+            self._processes[key] = KernelProcess(self.kernel, *key)
+        return self._processes[key]
+
+    def version(self) -> str:
+        return self.process(self.settings[0]).request(("version",), 60)
+
+    def prepare(self, cases: Sequence[Case], settings: Sequence[Setting] = ()) -> None:
+        """Let a kernel that compiles do so for many cases at once. If that fails, each is compiled alone."""
+        if self.adapter.prepare and cases:
+            with contextlib.suppress(Lost):
+                chosen = list(settings or self.settings)
+                self.process(chosen[0]).request(("prepare", list(cases), chosen), self.adapter.timeout * 4)
+
+    def run(self, truth: Truth, setting: Setting, timeout: float | None = None) -> Verdict:
+        case = truth.case
+        if (case.surplus_inputs or case.surplus_outputs) and not self.adapter.sees_graph:
+            return Verdict(SKIP, HIDDEN_FAULT)
+        limit = self.kernel.timeout or self.adapter.timeout * max(macs(case) / _MACS_PER_TIMEOUT, 1) ** 0.5
+        process = self.process(setting)
+        process.ensure()
+        start = time.monotonic()
+        try:
+            reply: Reply = process.request(("run", case, setting), min(timeout or limit, limit))
+            self.slowest = max(self.slowest, time.monotonic() - start)
+        except Lost as lost:
+            reply = lost.reply
+        return judge(truth, reply, self.adapter.slack.get(setting.path, 0))
+
+    def run_all(self, truth: Truth, settings: Sequence[Setting] = ()) -> tuple[Setting, Verdict]:
+        """The worst verdict over the settings, with a mismatch confirmed by the literal oracle."""
+        verdicts = [(setting, self.run(truth, setting)) for setting in settings or self.settings]
+        setting, verdict = max(verdicts, key=lambda pair: _severity(pair[1]))
+        return setting, arbitrate(truth, verdict)
+
+    def close(self) -> None:
+        while self._processes:
+            self._processes.popitem()[1].close()
+
+
+def _severity(verdict: Verdict) -> int:
+    if verdict.kind == SKIP:
+        return -1 if verdict.message.startswith(OTHER_PATH) else 0
+    return 1 + verdict.failed + (verdict.kind in ("mismatch", "crash"))
+
+
+_runners: dict[tuple[int, int, Kernel], Runner] = {}
+
+
+def runner_for(kernel: Kernel) -> Runner:
+    """The runner that this thread keeps for a kernel, so that its processes outlive one unit of work."""
+    key = (os.getpid(), threading.get_ident(), kernel)
+    if key not in _runners:
+        _runners[key] = Runner(kernel)
+    return _runners[key]
+
+
+def close_runners() -> None:
+    for key in [key for key in _runners if key[0] == os.getpid()]:
+        _runners.pop(key).close()
