@@ -70,7 +70,9 @@ class Case:
         """A hash of the content, the same on every machine."""
         facts = (self.op, self.version, self.output_shape, self.surplus_inputs, self.surplus_outputs)
         shapes = sorted((name, array.shape) for name, array in self.inputs.items())
-        state = sha256(repr((facts, shapes, sorted(self.attrs.items()), sorted(self.dtypes.items()))).encode())
+        state = sha256(
+            repr((facts, shapes, sorted(self.attrs.items()), sorted(self.dtypes.items()))).encode()
+        )
         for name, _ in shapes:
             state.update(self.inputs[name].tobytes())
         return state.digest()[:16]
@@ -83,7 +85,8 @@ class Case:
 
     def __repr__(self) -> str:
         operands = (
-            f"{name}={self.dtypes[name]}{list(array.shape)}" + (f" {array.tolist()}" if array.size <= 8 else "")
+            f"{name}={self.dtypes[name]}{list(array.shape)}"
+            + (f" {array.tolist()}" if array.size <= 8 else "")
             for name, array in self.inputs.items()
         )
         return f"<Case {self.op} {', '.join(operands)}, attrs={dict(self.attrs)}>"

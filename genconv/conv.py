@@ -117,7 +117,9 @@ class Conv(NamedTuple):
     local_bound: bool = False
     accuracy: Accuracy = Accuracy()
     auto_pad: str = "NOTSET"
-    spelled: frozenset[str] = frozenset()  # ONNX attributes that are written even where they could be left out
+    spelled: frozenset[str] = (
+        frozenset()
+    )  # ONNX attributes that are written even where they could be left out
 
     @property
     def op(self) -> Operator:

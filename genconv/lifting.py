@@ -30,7 +30,9 @@ def lift(conv: Conv, name: str = "", pattern: str = "") -> Case:
     batch, channels, *sizes = conv.y_shape
     shape = (batch, *sizes, channels) if op.tosa else (batch, channels, *sizes)
     attrs = _tosa_attrs(conv) if op.tosa else onnx_attrs(conv)
-    return Case(name, op.name, inputs, attrs, dtypes, shape, conv.signature.version, 0, 0, conv.accuracy, pattern)
+    return Case(
+        name, op.name, inputs, attrs, dtypes, shape, conv.signature.version, 0, 0, conv.accuracy, pattern
+    )
 
 
 def _tosa_operands(conv: Conv) -> dict[str, tuple[Array | None, DType]]:

@@ -53,10 +53,20 @@ def axes_of(case: Case) -> tuple[Axis, ...]:
         columns = (attrs["stride"], attrs.get("dilation", ones), pads[::2], pads[1::2], zeros)
         rows = zip(case.x.shape[1:-1], kernel_shape(case), *columns, (op.transposed,) * rank, strict=True)
         return tuple(map(Axis._make, rows))
-    auto_pad, strides, pads = attrs.get("auto_pad", "NOTSET"), attrs.get("strides", ones), attrs.get("pads", zeros * 2)
+    auto_pad, strides, pads = (
+        attrs.get("auto_pad", "NOTSET"),
+        attrs.get("strides", ones),
+        attrs.get("pads", zeros * 2),
+    )
     if auto_pad not in AUTO_PADS or min(strides) < 1:
         return ()
-    columns = (strides, attrs.get("dilations", ones), pads[:rank], pads[rank:], attrs.get("output_padding", zeros))
+    columns = (
+        strides,
+        attrs.get("dilations", ones),
+        pads[:rank],
+        pads[rank:],
+        attrs.get("output_padding", zeros),
+    )
     rows = zip(case.x.shape[2:], kernel_shape(case), *columns, (op.transposed,) * rank, strict=True)
     outs = attrs.get("output_shape", (None,) * rank)
     return tuple(Axis._make(row).padded(auto_pad, out) for row, out in zip(rows, outs, strict=True))

@@ -39,7 +39,13 @@ def _tosa_parts(case: Case) -> list[str]:
 
 def _onnx_parts(case: Case) -> list[str]:
     attrs = case.attrs
-    lists = {"strides": "st", "pads": "pad", "dilations": "dilat", "output_padding": "op", "output_shape": "os"}
+    lists = {
+        "strides": "st",
+        "pads": "pad",
+        "dilations": "dilat",
+        "output_padding": "op",
+        "output_shape": "os",
+    }
     parts = [short + dims(attrs[key]) for key, short in lists.items() if key in attrs]
     if attrs.get("group", 1) != 1:
         parts.append(f"g{attrs['group']}")

@@ -1,4 +1,4 @@
-"""Bulk random numbers. Hypothesis draws a seed and a recipe, never elements, which would be 1,000 times slower."""
+"""Bulk random numbers. Hypothesis draws a seed and a recipe: drawing elements is 1,000 times slower."""
 
 from math import prod
 
@@ -30,7 +30,7 @@ class Noise:
         return values + np.copysign(least, values)
 
     def few(self, shape: tuple[int, ...], count: int) -> Array:
-        """A mask with about `count` places set in each slice along the first axis, the last place among them."""
+        """A mask with about `count` places set in each slice along the first axis, among them the last."""
         row = prod(shape[1:])
         mask = self.integers((shape[0], row), 0, max(row // count, 2) - 1) == 0
         mask[:, -1:] = True  # the last term is the one that a remainder loop drops

@@ -151,7 +151,9 @@ def _parse(key: str, value: Any) -> Any:
         if not (isinstance(pair, list | tuple) and [type(n) for n in pair] == [int, int]):
             raise UsageError(f"{key} must be a maximum or a [minimum, maximum] pair, not {value!r}")
         if not (default.low <= pair[0] <= min(pair[1], 64 if default.high == LEVEL_8K else 4096)):
-            raise UsageError(f"{key} = {value!r} is not a usable range: the minimum is too small or too large")
+            raise UsageError(
+                f"{key} = {value!r} is not a usable range: the minimum is too small or too large"
+            )
         if key == "batch" and pair[1] < 1:
             raise UsageError("batch must allow at least 1")
         return Range(pair[0], min(pair[1], default.high))
@@ -169,7 +171,9 @@ def _parse(key: str, value: Any) -> Any:
 
 def parse_version(value: object) -> str:
     """A TOSA version, also as a number loses its last zero (0.6) or as files spell it (0.60.0)."""
-    spellings = {s: v.name for v in VERSIONS.values() for s in (v.name.rstrip("0").rstrip("."), f"{v.name}.0")}
+    spellings = {
+        s: v.name for v in VERSIONS.values() for s in (v.name.rstrip("0").rstrip("."), f"{v.name}.0")
+    }
     return choose("TOSA version", spellings.get(str(value), str(value)), VERSIONS)
 
 

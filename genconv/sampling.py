@@ -1,7 +1,7 @@
 """Case number i of a seed: the strategies, driven by our own provider in place of Hypothesis's engine.
 
-The engine repeats geometries, and its output changes with unrelated imports. This provider depends on the seed
-and the index alone, and spends a corpus by design: negatives, rules and the first choices are spread evenly.
+The engine repeats geometries, and its output changes with unrelated imports. This provider depends on the
+seed and the index alone, and spends a corpus by design: negatives, rules and first choices are spread evenly.
 """
 
 from collections import Counter
@@ -54,7 +54,9 @@ class Sampler:
         else:
             number = index - negatives
             build = self._once(number) or self.space.valid
-            planned = [(start + number * step) % 1 for start, step in zip(self._starts, _STEPS, strict=True)][::-1]
+            planned = [(start + number * step) % 1 for start, step in zip(self._starts, _STEPS, strict=True)][
+                ::-1
+            ]
         case = CaseStrategy(build).do_draw(_Provider(f"{self.seed}/{index}", planned))
         return replace(case, name=f"{case.name}_n{index}")  # Arm's pattern alone does not tell cases apart
 
@@ -62,7 +64,7 @@ class Sampler:
         return floor(index * self.space.negatives + 1e-9)
 
     def _once(self, number: int) -> Callable[[Choices], Case] | None:
-        """The cases that a corpus holds once each: a model's layers at full size, or TOSA's fixed data sets."""
+        """What a corpus holds once each: a model's layers at full size, or TOSA's fixed data sets."""
         if number < len(self._layers):
             layer, signature = self._layers[number]
             return partial(self.space.valid, signature=signature, family=families.exactly(layer))
@@ -94,7 +96,9 @@ class Sampler:
     @cached_property
     def _data_sets(self) -> list[tuple[Signature, int]]:
         space = self.space
-        floats = [s for s in space.signatures if s.op.tosa and s.types.x.is_float and tosa_version(s.version).modern]
+        floats = [
+            s for s in space.signatures if s.op.tosa and s.types.x.is_float and tosa_version(s.version).modern
+        ]
         pairs = [] if space.layers else [(s, number) for s in floats for number in range(data_sets.COUNT)]
         return self._shuffled(pairs, lambda pair: (pair[0].types, pair[1]))
 
@@ -102,7 +106,10 @@ class Sampler:
     def _layers(self) -> list[tuple[Layer, Signature]]:
         # ONNX first: it can state any layer exactly, in a quarter of the bytes.
         signatures = sorted(self.space.signatures, key=lambda s: s.op.tosa)
-        found = ((layer, next((s for s in signatures if self.space.fits(layer, s)), None)) for layer in self.space.layers)
+        found = (
+            (layer, next((s for s in signatures if self.space.fits(layer, s)), None))
+            for layer in self.space.layers
+        )
         return [(layer, signature) for layer, signature in found if signature]
 
     def __reduce__(self) -> tuple[object, ...]:

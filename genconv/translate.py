@@ -1,4 +1,4 @@
-"""The same convolution under another operator, type or TOSA version, where that keeps every output exactly."""
+"""The same convolution under another operator, type or TOSA version, where that keeps every output."""
 
 from dataclasses import replace
 
@@ -23,7 +23,9 @@ def translate(case: Case, to_format: str, version: str = LATEST) -> Case:
     broken = broken_rules(case)
     if broken:
         if op.format != to_format:
-            raise Inexpressible(f"it breaks {broken[0]}, and an ERRORIF test has no meaning in another format")
+            raise Inexpressible(
+                f"it breaks {broken[0]}, and an ERRORIF test has no meaning in another format"
+            )
         return _negative_in(case, version, broken)
     if corner := open_corner(case, valid=True):
         raise Inexpressible(f"its result is unpredictable: {corner}")
@@ -41,7 +43,9 @@ def _negative_in(case: Case, version: str, broken: tuple[str, ...]) -> Case:
     if not set(moved.dtypes.values()) <= set(tosa_version(version).dtypes):
         raise Inexpressible(f"TOSA {version} lacks one of its types")
     if (now := broken_rules(moved)) != broken:
-        raise Inexpressible(f"it breaks {', '.join(broken)}, but in TOSA {version} {', '.join(now) or 'nothing'}")
+        raise Inexpressible(
+            f"it breaks {', '.join(broken)}, but in TOSA {version} {', '.join(now) or 'nothing'}"
+        )
     return moved
 
 
@@ -80,7 +84,9 @@ def restate(conv: Conv, target: Signature) -> Conv:
     x, x_zp = _held(conv.x, conv.x_zp, conv.types.x, types.x)
     w, w_zp = _held(conv.w, conv.w_zp, conv.types.w, types.w)
     modern = op.tosa and tosa_version(version).modern
-    conv = conv._replace(x=x, w=w, x_zp=x_zp, w_zp=w_zp, accuracy=Accuracy(), local_bound=conv.local_bound and modern)
+    conv = conv._replace(
+        x=x, w=w, x_zp=x_zp, w_zp=w_zp, accuracy=Accuracy(), local_bound=conv.local_bound and modern
+    )
     if not op.bias:
         if conv.bias is not None and conv.bias.any():
             raise Inexpressible(f"{op} has no bias")
@@ -88,7 +94,9 @@ def restate(conv: Conv, target: Signature) -> Conv:
     return (_for_tosa if op.tosa else _for_onnx)(conv._replace(signature=target))
 
 
-def _held(values: Array, zero_point: Array | None, source: DType, target: DType) -> tuple[Array, Array | None]:
+def _held(
+    values: Array, zero_point: Array | None, source: DType, target: DType
+) -> tuple[Array, Array | None]:
     """Moving data and zero point by 128 together changes no difference between them."""
     if {source, target} != {INT8, UINT8}:
         return values.astype(target.numpy, copy=False), zero_point

@@ -102,7 +102,7 @@ def judge(truth: Truth, reply: Reply, slack: int = 0) -> Verdict:
 
 
 def compare(truth: Truth, output: Array, slack: int = 0) -> Verdict:
-    """The verdict on an output of a valid, predictable case. Values count, not the array type that holds them."""
+    """The verdict on an output of a valid, predictable case. Values count, not the array's type."""
     expected, y = truth.reference.output, truth.case.operator.y
     if output.shape != expected.shape:
         return Verdict("mismatch", f"{y} has shape {list(output.shape)}, expected {list(expected.shape)}")
@@ -123,7 +123,9 @@ def compare(truth: Truth, output: Array, slack: int = 0) -> Verdict:
     if truth.conv.types.y.is_float:
         bound = truth.reference.bound
         message += f" ± {np.broadcast_to(bound.unit, wrong.shape)[index] * bound.limit:.3g}"
-    return Verdict("mismatch", f"{message} ({np.count_nonzero(wrong)} of {wrong.size} values differ)", output, wrong)
+    return Verdict(
+        "mismatch", f"{message} ({np.count_nonzero(wrong)} of {wrong.size} values differ)", output, wrong
+    )
 
 
 def _errors(expected: Reference, output: Array, tolerance: Tolerance, conv: Conv) -> tuple[Array, str]:
@@ -141,9 +143,19 @@ def _errors(expected: Reference, output: Array, tolerance: Tolerance, conv: Conv
         right |= (np.abs(got - want) <= stated) & np.isfinite(want)
         count = prod(errors.shape)
         if bound.variance is not None and (total := np.square(errors).sum()) > bound.variance * count:
-            return ~right, f"the mean squared error is {total / count:.3g} units, over TOSA's {bound.variance:.3g}"
-        if bound.variance and bound.unbiased and abs(errors.sum()) > (most := sqrt(10 * bound.variance * count)):
-            return ~right, f"the errors are biased: they sum to {errors.sum():.4g} units, over TOSA's {most:.4g}"
+            return (
+                ~right,
+                f"the mean squared error is {total / count:.3g} units, over TOSA's {bound.variance:.3g}",
+            )
+        if (
+            bound.variance
+            and bound.unbiased
+            and abs(errors.sum()) > (most := sqrt(10 * bound.variance * count))
+        ):
+            return (
+                ~right,
+                f"the errors are biased: they sum to {errors.sum():.4g} units, over TOSA's {most:.4g}",
+            )
     return ~right, ""
 
 

@@ -33,7 +33,7 @@ _V050 = Version(
     "0.50",
     (0, 50, 0),
     (*_SHARED, Types(FP16, FP16, FP32, FP32), Types(BF16, BF16, FP32, FP32)),
-    tuple("UNKNOWN BOOL UINT8 INT4 INT8 INT16 INT32 INT48 FP32 UINT16 FP16 BF16".split()),
+    ("UNKNOWN", "BOOL", "UINT8", "INT4", "INT8", "INT16", "INT32", "INT48", "FP32", "UINT16", "FP16", "BF16"),
     accumulator_field="accum_dtype",
 )
 _V060 = replace(_V050, name="0.60", number=(0, 60, 0), regions=True, accumulator_field="")
@@ -57,7 +57,21 @@ _V100 = replace(
         Types(FP8E4M3, FP8E4M3, FP16, FP16),
         Types(FP8E5M2, FP8E5M2, FP16, FP16),
     ),
-    dtypes=tuple("UNKNOWN BOOL INT4 INT8 INT16 INT32 INT48 FP32 FP16 BF16 SHAPE FP8E4M3 FP8E5M2".split()),
+    dtypes=(
+        "UNKNOWN",
+        "BOOL",
+        "INT4",
+        "INT8",
+        "INT16",
+        "INT32",
+        "INT48",
+        "FP32",
+        "FP16",
+        "BF16",
+        "SHAPE",
+        "FP8E4M3",
+        "FP8E5M2",
+    ),
     accumulator_field="acc_type",
     tensor_fields=(
         *_V080.tensor_fields,

@@ -24,7 +24,7 @@ class Bound(NamedTuple):
 
 
 def ksb(taps: int, types: Types) -> int:
-    """TOSA's count of roundings in one sum: fewer than its terms when the accumulator is wider than the output."""
+    """TOSA's count of roundings in one sum: fewer than its terms where the accumulator is wide."""
     return ceil(taps / 2 ** ((types.acc.fraction - types.y.fraction) / 2)) + 1
 
 
@@ -59,7 +59,7 @@ def _tosa(conv: Conv, x: Array, w: Array, bias: Array) -> Bound:
 def _onnx(conv: Conv, used: Array, x: Array, w: Array, bias: Array) -> Bound:
     # ONNX fixes neither order, accumulator nor method. So this is TOSA's rule without `local_bound`, with the
     # output type as the accumulator and with padded taps counted, since a transform mixes a whole window.
-    # Input channels whose weights are all zero add no rounding, which keeps the bound tight on sparse weights.
+    # Input channels whose weights are all zero add no rounding, which keeps the bound tight on sparse data.
     window = prod(w.shape[2:])
     count = window * used.reshape(len(w), conv.cin, window).any(axis=2).sum(axis=1) + 1
     limit = 2.0 * count + (window > 1) * ldexp(TRANSFORM_ROUNDINGS, conv.types.y.fraction - 23)
@@ -76,4 +76,6 @@ def _unit(conv: Conv, reach: Array, limit: float | Array) -> Array:
     dtype = conv.types.y
     half_ulp = ldexp(1, -1 - dtype.fraction)
     overflows_from = (dtype.largest + ldexp(1, int(np.frexp(dtype.largest)[1]))) / 2
-    return np.where(reach * (1 + limit * half_ulp) < overflows_from, np.maximum(reach * half_ulp, dtype.min_normal), inf)
+    return np.where(
+        reach * (1 + limit * half_ulp) < overflows_from, np.maximum(reach * half_ulp, dtype.min_normal), inf
+    )

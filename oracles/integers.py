@@ -10,7 +10,7 @@ from genconv.errors import Unpredictable
 from genconv.oracles.sums import correlate, terms
 from genconv.versions import tosa_version
 
-# A float32 requantiser makes at most about five roundings, of a value below 512, so it errs by less than this.
+# A float32 requantiser makes about five roundings, of a value below 512, so it errs by less than this.
 TIE_BAND = 2.0**-12
 
 
@@ -56,7 +56,7 @@ def _overflows(conv: Conv, x: Array, w: Array, bias: Array, total: Array) -> boo
 
 
 def scaled(conv: Conv, requant: Requant, acc: Array) -> Array:
-    """The real value that QLinearConv rounds, before the zero point is added, clipped to the output's range."""
+    """The real value that QLinearConv rounds, without the zero point, clipped to the output's range."""
     x_scale, w_scale, y_scale = (scale.astype(np.float64) for scale in requant[:3])
     y_zp, dtype = int(requant.y_zp.item()), conv.types.y
     real = acc * conv.per_channel(x_scale * w_scale / y_scale)
@@ -76,6 +76,8 @@ def requantise(conv: Conv, requant: Requant, acc: Array) -> tuple[Array, Array]:
         ratio = Fraction(requant.x_scale.item()) / Fraction(requant.y_scale.item())
         w_scales = np.broadcast_to(conv.per_channel(requant.w_scale), acc.shape)[doubtful]
         pairs, which = np.unique(np.stack([acc[doubtful], w_scales], 1), axis=0, return_inverse=True)
-        rounded[doubtful] = np.array([round(int(a) * Fraction(s) * ratio) for a, s in pairs.tolist()])[which.ravel()]
+        rounded[doubtful] = np.array([round(int(a) * Fraction(s) * ratio) for a, s in pairs.tolist()])[
+            which.ravel()
+        ]
     y_zp = int(requant.y_zp.item())
     return (rounded + y_zp).astype(conv.types.y.numpy), real + y_zp

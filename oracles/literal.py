@@ -84,7 +84,11 @@ def _onnx_pairs(case: Case, index: Index) -> Pairs:
     for tap in product(*map(range, w.shape[2:])):
         position = []
         for axis, (o, t, (stride, dilation, begin)) in enumerate(zip(out, tap, axes, strict=True)):
-            i = Fraction(o + begin - t * dilation, stride) if transposed else o * stride + t * dilation - begin
+            i = (
+                Fraction(o + begin - t * dilation, stride)
+                if transposed
+                else o * stride + t * dilation - begin
+            )
             if i == int(i) and 0 <= i < x.shape[2 + axis]:
                 position.append(int(i))
         if len(position) < len(out):

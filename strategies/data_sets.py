@@ -12,7 +12,13 @@ from genconv.lowering import lower
 
 COUNT = 6
 # The largest input whose square fits the output type.
-_B = {"FP16": 255.875, "BF16": 2.0**64 - 2.0**56, "FP32": 2.0**64 - 2.0**40, "FP8E4M3": 240.0, "FP8E5M2": 224.0}
+_B = {
+    "FP16": 255.875,
+    "BF16": 2.0**64 - 2.0**56,
+    "FP32": 2.0**64 - 2.0**40,
+    "FP8E4M3": 240.0,
+    "FP8E5M2": 224.0,
+}
 
 
 def fill(conv: Conv, number: int, bias_length: int) -> Conv:

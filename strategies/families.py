@@ -20,7 +20,9 @@ _GROUPINGS = Menu({"dense": 9, "depthwise": 5, "grouped": 6})
 _BATCHES = Menu({1: 11, 2: 6, 3: 2, 5: 1})
 _MULTIPLIERS = Menu({1: 11, 2: 4, 3: 3, 4: 1, 8: 1})
 _GROUPS = Menu({2: 5, 3: 3, 4: 2, 5: 1, 8: 1})
-_FEW = Menu({1: 4, 2: 4, 3: 5, 4: 3, 5: 3, 6: 1, 7: 2, 8: 3, 9: 2, 11: 1, 12: 1, 13: 1, 15: 1, 16: 2, 17: 2, 19: 1})
+_FEW = Menu(
+    {1: 4, 2: 4, 3: 5, 4: 3, 5: 3, 6: 1, 7: 2, 8: 3, 9: 2, 11: 1, 12: 1, 13: 1, 15: 1, 16: 2, 17: 2, 19: 1}
+)
 _VECTORS = Menu({8: 4, 4: 1, 12: 1, 16: 6, 24: 2, 32: 5, 48: 1, 64: 3, 128: 1})
 _TAILS = Menu({0: 9, 1: 4, -1: 3, 2: 1, 3: 2, 5: 1})
 _KERNELS = Menu({1: 5, 2: 4, 3: 7, 4: 2, 5: 3, 6: 1, 7: 1})
@@ -28,7 +30,9 @@ _STRIDES = Menu({1: 8, 2: 7, 3: 3, 4: 1, 5: 1})
 _DILATIONS = Menu({1: 7, 2: 6, 3: 3, 4: 1})
 _AUTO_PADS = Menu({"NOTSET": 12, "VALID": 1, "SAME_UPPER": 3, "SAME_LOWER": 3})
 _BUDGETS = Menu({USUAL: 88, LARGE: 10, HUGE: 2})
-_WIDTHS = Menu({3: 1, 4: 2, 5: 2, 6: 1, 7: 3, 8: 3, 9: 3, 11: 1, 13: 1, 14: 1, 15: 1, 16: 2, 17: 2, 19: 1, 33: 1})
+_WIDTHS = Menu(
+    {3: 1, 4: 2, 5: 2, 6: 1, 7: 3, 8: 3, 9: 3, 11: 1, 13: 1, 14: 1, 15: 1, 16: 2, 17: 2, 19: 1, 33: 1}
+)
 
 
 def _rank(c: Choices, ranks: Sequence[int]) -> int:
@@ -43,7 +47,11 @@ def _set_channels(c: Choices, sketch: Sketch, grouping: str, draw: Callable[[], 
     if grouping == "depthwise":
         sketch.groups, sketch.cout = draw(), c.pick(_MULTIPLIERS)
     else:
-        sketch.groups, sketch.cin, sketch.cout = c.pick(_GROUPS) if grouping == "grouped" else 1, draw(), draw()
+        sketch.groups, sketch.cin, sketch.cout = (
+            c.pick(_GROUPS) if grouping == "grouped" else 1,
+            draw(),
+            draw(),
+        )
 
 
 def _pad(c: Choices, op: Operator, extent: Extent) -> int:
@@ -60,7 +68,9 @@ def plain(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
     strided, dilated, square = c.chance(70), c.chance(45), c.chance(35)
     sketch = Sketch([], c.pick(_BATCHES), auto_pad=c.pick(_AUTO_PADS))
     for _ in range(_rank(c, ranks)):
-        extent = Extent(c.integer(1, 7), sketch.extents[0].kernel if square and sketch.extents else c.pick(_KERNELS))
+        extent = Extent(
+            c.integer(1, 7), sketch.extents[0].kernel if square and sketch.extents else c.pick(_KERNELS)
+        )
         extent.stride = c.pick(_STRIDES) if strided else 1
         extent.dilation = c.pick(_DILATIONS) if dilated else 1
         extent.before, extent.after = _pad(c, op, extent), _pad(c, op, extent)
@@ -91,9 +101,21 @@ _LAYERS = Menu(
     }
 )
 _DEPTHWISE_LAYERS = Menu({k: _LAYERS.count(k) * 3 // 2 if k[0] in (3, 5) else 2 for k in _LAYERS})
-_TRANSPOSED_LAYERS = Menu({k: _LAYERS.count(k) * 3 if k[0] in (2, 4) else _LAYERS.count(k) // 2 + 1 for k in _LAYERS})
+_TRANSPOSED_LAYERS = Menu(
+    {k: _LAYERS.count(k) * 3 if k[0] in (2, 4) else _LAYERS.count(k) // 2 + 1 for k in _LAYERS}
+)
 _ODDITIES = Menu(
-    {"none": 7, "before": 3, "after": 3, "pads": 2, "stride": 3, "dilation": 3, "dilations": 1, "line": 1, "thin": 1}
+    {
+        "none": 7,
+        "before": 3,
+        "after": 3,
+        "pads": 2,
+        "stride": 3,
+        "dilation": 3,
+        "dilations": 1,
+        "line": 1,
+        "thin": 1,
+    }
 )
 
 
@@ -103,7 +125,11 @@ def _make_odd(c: Choices, op: Operator, sketch: Sketch, oddity: str) -> None:
     if oddity in ("before", "after"):
         pad = getattr(extent, oddity)
         grows = op.tosa and op.transposed and not pad
-        setattr(extent, oddity, -c.integer(1, 2) if grows else c.pick((0, 0, pad + 1, pad + 2)) if pad else c.integer(1, 2))
+        setattr(
+            extent,
+            oddity,
+            -c.integer(1, 2) if grows else c.pick((0, 0, pad + 1, pad + 2)) if pad else c.integer(1, 2),
+        )
     elif oddity == "pads":
         more = c.integer(1, 2) * (-1 if op.tosa and op.transposed else 1)
         for each in sketch.extents:
@@ -129,7 +155,11 @@ def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
     extents = [Extent(c.pick(_WIDTHS), *preset, c.integer(0, preset[1] - 1)) for _ in range(_rank(c, ranks))]
     sketch = Sketch(extents, c.pick(_BATCHES), budget=c.pick(_BUDGETS))
     _set_channels(c, sketch, grouping, lambda: c.pick(_VECTORS) + c.pick(_TAILS))
-    if grouping == "dense" and preset[0] > 1 and c.chance(70 if preset[0] == 7 else 30 if preset[1] > 1 else 12):
+    if (
+        grouping == "dense"
+        and preset[0] > 1
+        and c.chance(70 if preset[0] == 7 else 30 if preset[1] > 1 else 12)
+    ):
         sketch.cin = c.pick((3, 3, 3, 3, 1, 4))  # a stem
     if oddity == "none" and not op.tosa:
         sketch.auto_pad = c.pick(_AUTO_PADS)
@@ -231,7 +261,10 @@ def long_sum(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     else:
         taps = (300 if types.w is INT4 else 1_100) + 30 * roll  # past 2^24, where float32 stops counting
     sketch = plain(c, signature, ranks, grouping)
-    sketch.auto_pad, sketch.pattern = "NOTSET", c.pick(("runs", "spike", "sparse") if types.x.is_float else ("runs",))
+    sketch.auto_pad, sketch.pattern = (
+        "NOTSET",
+        c.pick(("runs", "spike", "sparse") if types.x.is_float else ("runs",)),
+    )
     sketch.budget = Budget(40 * taps, max(5 * taps if taps < 5_000 else 1.2 * taps, USUAL.elements))
     for extent in sketch.extents:
         extent.dilation, extent.before, extent.after = 1, min(extent.before, 1), 0
@@ -248,7 +281,9 @@ def long_sum(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
 
 def degenerate(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     """Axes of size one, inputs smaller than the kernel or the pad, single channels, and empty tensors."""
-    kind = c.pick(("one window", "one window", "tiny input", "tiny input", "one axis", "one channel", "empty", "empty"))
+    kind = c.pick(
+        ("one window", "one window", "tiny input", "tiny input", "one axis", "one channel", "empty", "empty")
+    )
     sketch = (layer if c.chance(40) else plain)(c, signature, ranks)
     for extent in [c.pick(sketch.extents)] if kind == "one axis" else sketch.extents:
         if kind == "one window":
@@ -257,7 +292,11 @@ def degenerate(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch
             extent.steps, extent.kernel, extent.before, extent.after, extent.extra = 1, 1, 0, 0, 0
         elif kind != "one channel":
             half = (extent.kernel - 1) * extent.dilation // 2
-            extent.steps, extent.before, extent.after = c.integer(1, 2), half + c.integer(0, 2), half + c.integer(0, 2)
+            extent.steps, extent.before, extent.after = (
+                c.integer(1, 2),
+                half + c.integer(0, 2),
+                half + c.integer(0, 2),
+            )
     if kind == "one channel":
         setattr(sketch, c.pick(("groups", "cin", "cout")), 1)
     sketch.empty = kind == "empty"
@@ -289,7 +328,9 @@ def can_express(op: Operator, shape: Layer) -> bool:
         return False
     if op.depthwise:
         return shape.cin == 1 and shape.groups > 1
-    return not op.tosa or (shape.groups == 1 and not (op.transposed and max(a.dilation for a in shape.axes) > 1))
+    return not op.tosa or (
+        shape.groups == 1 and not (op.transposed and max(a.dilation for a in shape.axes) > 1)
+    )
 
 
 def exactly(shape: Layer) -> Family:
@@ -302,13 +343,15 @@ def exactly(shape: Layer) -> Family:
         ]
         for extent in extents if signature.op.tosa and not signature.op.transposed else ():
             extent.after = max(extent.after - extent.extra, 0)  # TOSA states only the padding that is read
-        return Sketch(extents, max(shape.batch, 1), shape.groups, shape.cin, shape.cout, budget=Budget(inf, inf))
+        return Sketch(
+            extents, max(shape.batch, 1), shape.groups, shape.cin, shape.cout, budget=Budget(inf, inf)
+        )
 
     return family
 
 
 def around(shapes: Sequence[Layer]) -> Family:
-    """One of these layers, cut to a testable size with one channel count intact, and usually one thing odd."""
+    """One of these layers, cut small with one channel count intact, and usually with one thing odd."""
 
     def family(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
         shape, oddity = c.pick(shapes), c.pick(_ODDITIES)

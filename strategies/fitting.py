@@ -1,10 +1,10 @@
-"""From a sketch to a legal layer inside the profile and the budget. Sizes are derived, so nothing is rejected."""
+"""From a sketch to a legal layer inside the profile and the budget, by deriving sizes and never rejecting."""
 
 from math import prod
 
 from genconv.conv import Axis, Layer
 from genconv.operators import Operator
-from genconv.profile import Profile
+from genconv.profile import Profile, Range
 from genconv.strategies.sketch import Extent, Sketch
 from genconv.versions import LEVEL_8K
 
@@ -15,9 +15,29 @@ MIN_ELEMENTS = 12  # in the input and weight together: enough random data to tel
 _ROUNDS = (
     {"steps": 4, "batch": 2},
     {"steps": 3, "batch": 2, "groups": 19, "cin": 19, "cout": 19},
-    {"steps": 2, "groups": 3, "cin": 3, "cout": 3, "kernel": 3, "stride": 3, "dilation": 2, "before": 2, "after": 2},
+    {
+        "steps": 2,
+        "groups": 3,
+        "cin": 3,
+        "cout": 3,
+        "kernel": 3,
+        "stride": 3,
+        "dilation": 2,
+        "before": 2,
+        "after": 2,
+    },
     {"batch": 1, "groups": 2, "cin": 2, "cout": 2, "stride": 2, "before": 1, "after": 1},
-    {"steps": 1, "groups": 1, "cin": 1, "cout": 1, "kernel": 1, "stride": 1, "dilation": 1, "before": 0, "after": 0},
+    {
+        "steps": 1,
+        "groups": 1,
+        "cin": 1,
+        "cout": 1,
+        "kernel": 1,
+        "stride": 1,
+        "dilation": 1,
+        "before": 0,
+        "after": 0,
+    },
 )
 _CHANNELS = ("groups", "cin", "cout")
 _WEIGHT = {*_CHANNELS, "kernel"}
@@ -32,8 +52,10 @@ def fit(sketch: Sketch, op: Operator, profile: Profile) -> tuple[Layer, str]:
     _spend(sketch, op)
     _limit(sketch, op, profile)
     axes = _axes(sketch, op)
-    if sketch.auto_pad != "NOTSET" and not all([profile.pad.holds(a.before, a.after) for a in axes]):
-        sketch.auto_pad = "NOTSET"  # this also leaves out transposed SAME with a negative total, an open corner
+    if sketch.auto_pad != "NOTSET" and not all(profile.pad.holds(a.before, a.after) for a in axes):
+        sketch.auto_pad = (
+            "NOTSET"  # this also leaves out transposed SAME with a negative total, an open corner
+        )
         axes = _axes(sketch, op)
     while sum(_sizes(sketch, axes)[:2]) < MIN_ELEMENTS:
         sketch.extents[-1].steps += 4
@@ -53,7 +75,7 @@ def _limit(sketch: Sketch, op: Operator, profile: Profile) -> None:
         sketch.groups = min(profile.groups.fold(sketch.groups), high)
         if -(-low // sketch.groups) * sketch.groups > high:  # no multiple of it is a channel count
             sketch.groups = profile.fewest_groups or 1
-    per_group = profile.channels._make((-(-low // sketch.groups), high // sketch.groups))
+    per_group = Range(-(-low // sketch.groups), high // sketch.groups)
     sketch.cin, sketch.cout = per_group.fold(sketch.cin), per_group.fold(sketch.cout)
     for extent in sketch.extents:
         extent.kernel, extent.stride = profile.kernel.fold(extent.kernel), profile.stride.fold(extent.stride)
@@ -63,7 +85,10 @@ def _limit(sketch: Sketch, op: Operator, profile: Profile) -> None:
             extent.dilation, extent.after, extent.extra = 1, extent.after - extent.extra, 0
         elif op.tosa:
             extent.extra = 0  # TOSA allows no input past the last window
-        extent.before, extent.after = _pad(extent.before, extent, op, profile), _pad(extent.after, extent, op, profile)
+        extent.before, extent.after = (
+            _pad(extent.before, extent, op, profile),
+            _pad(extent.after, extent, op, profile),
+        )
 
 
 def _pad(pad: int, extent: Extent, op: Operator, profile: Profile) -> int:

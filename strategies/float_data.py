@@ -5,8 +5,8 @@ import numpy as np
 from genconv.choices import Choices, Menu
 from genconv.conv import Conv
 from genconv.dtypes import FP16, Array, DType
-from genconv.profile import Profile
 from genconv.noise import Noise
+from genconv.profile import Profile
 
 PATTERNS = Menu({"random": 44, "small": 16, "sparse": 17, "runs": 11, "spike": 9, "non-finite": 3})
 
@@ -21,13 +21,17 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     if bias_length:
         # Large enough to miss if it is dropped, small enough not to loosen the bound much.
         size = 1 if pattern in ("sparse", "spike") else max(conv.taps // c.pick((2, 8, 64)), 1)
-        bias = _rounded(np.ldexp(noise.signed((bias_length,), 0.25) * size, x_power + w_power), conv.types.bias)
+        bias = _rounded(
+            np.ldexp(noise.signed((bias_length,), 0.25) * size, x_power + w_power), conv.types.bias
+        )
     if pattern == "non-finite":
         # TOSA lets an infinite input give any result, so only ONNX cases have one.
         x.flat[c.integer(0, x.size - 1)] = np.nan if conv.op.tosa else c.pick((np.nan, np.inf, -np.inf))
     # A transform such as Winograd's errs in proportion to its whole tile. Where that would exceed TOSA's
     # bound, which counts only the taps that meet the input, ask for a direct method.
-    direct = pattern in ("sparse", "spike", "small", "non-finite") or any([max(a[4:6]) > a.span // 2 for a in conv.axes])
+    direct = pattern in ("sparse", "spike", "small", "non-finite") or any(
+        max(a[4:6]) > a.span // 2 for a in conv.axes
+    )
     local = conv.op.tosa and conv.signature.version == "1.0" and (direct or c.chance(25))
     return conv._replace(x=x, w=w, bias=bias, local_bound=local)
 
@@ -41,7 +45,7 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
     if conv.op.tosa:
         return conv.signature.version == "1.0"
     # ONNX has no `local_bound` to forbid methods that multiply a NaN by a zero that they inserted.
-    return all([a.dilation == 1 and (a.kernel == 1 or (a.stride > 1 and not a.transposed)) for a in conv.axes])
+    return all(a.dilation == 1 and (a.kernel == 1 or (a.stride > 1 and not a.transposed)) for a in conv.axes)
 
 
 def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:

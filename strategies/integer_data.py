@@ -7,9 +7,9 @@ import numpy as np
 from genconv.choices import Choices, Menu
 from genconv.conv import Conv, Requant
 from genconv.dtypes import INT8, UINT8, Array, DType
+from genconv.noise import Noise
 from genconv.oracles.integers import TIE_BAND, accumulate, near_tie, scaled
 from genconv.profile import Profile, Range
-from genconv.noise import Noise
 
 PATTERNS = Menu({"random": 54, "small": 5, "coded": 7, "sparse": 6, "extremes": 14, "runs": 14})
 _X_POINTS = Menu({"zero": 4, "any": 9, "middle": 1, "low": 3, "high": 3})
@@ -124,7 +124,11 @@ def _bias(c: Choices, noise: Noise, length: int, room: int, typical: int, requan
         most = {"like the sums": max(typical, 100_000), "small": 100}.get(kind, room)
     most = min(most, room)
     values = noise.integers((length,), -most, most)
-    return np.where(values < 0, -most, most) - values % 256 * np.sign(values) if kind == "extreme" and most > 256 else values
+    return (
+        np.where(values < 0, -most, most) - values % 256 * np.sign(values)
+        if kind == "extreme" and most > 256
+        else values
+    )
 
 
 def _calibrated(c: Choices, noise: Noise, conv: Conv) -> Requant:
@@ -138,7 +142,9 @@ def _calibrated(c: Choices, noise: Noise, conv: Conv) -> Requant:
     x_scale = np.ldexp(noise.uniform(conv.x_zp.shape, 0.004, 0.1), exponent).astype(np.float32)
     w_scale = np.asarray(noise.uniform(conv.w_zp.shape, 0.002, 0.01), np.float32)
     middle = (dtype.low + dtype.high + 1) // 2
-    y_zp = np.full(conv.x_zp.shape, c.pick((middle, middle + 9, c.integer(dtype.low, dtype.high), dtype.low, dtype.high)))
+    y_zp = np.full(
+        conv.x_zp.shape, c.pick((middle, middle + 9, c.integer(dtype.low, dtype.high), dtype.low, dtype.high))
+    )
     peak = np.abs(acc * conv.per_channel(w_scale.astype(np.float64))).max(initial=0.01) * x_scale.item()
     y_scale = peak / c.pick(_PEAKS)
     while True:  # each step saturates a little more, so this ends however many outputs there are

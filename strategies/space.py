@@ -74,7 +74,9 @@ class Space:
 
     @cached_property
     def menu(self) -> Menu[Signature]:
-        totals = {s.op: sum(_type_weight(t) for t in self.signatures if t.op is s.op) for s in self.signatures}
+        totals = {
+            s.op: sum(_type_weight(t) for t in self.signatures if t.op is s.op) for s in self.signatures
+        }
         shares = {s: _OP_WEIGHTS.get(s.op.name, 12) * _type_weight(s) / totals[s.op] for s in self.signatures}
         return Menu({signature: round(10 * share) or 1 for signature, share in shares.items()})
 

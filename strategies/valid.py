@@ -6,6 +6,7 @@ import numpy as np
 
 from genconv.choices import Choices
 from genconv.conv import Conv, Layer
+from genconv.dtypes import Array
 from genconv.operators import Signature
 from genconv.profile import Profile
 from genconv.strategies import data_sets, float_data, integer_data
@@ -36,14 +37,16 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
         conv = _spelled(c, conv, profile)
         bias_length = len(w) if op.bias and c.chance(75) else 0
     if sketch.data_set is not None:
-        return data_sets.fill(conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length), "data set"
+        return data_sets.fill(
+            conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length
+        ), "data set"
     pattern = sketch.pattern or pattern
     if not float_data.suits(pattern, conv, profile):
         pattern = "random"
     return data.fill(c, conv, pattern, bias_length, profile), pattern
 
 
-def _placeholder(shape: tuple[int, ...]) -> np.ndarray:
+def _placeholder(shape: tuple[int, ...]) -> Array:
     return np.ndarray(shape, np.int8, _NOTHING, strides=(0,) * len(shape))
 
 
@@ -66,7 +69,7 @@ def _spelled(c: Choices, conv: Conv, profile: Profile) -> Conv:
     elif conv.auto_pad != "VALID" and c.chance(25):
         axes = tuple([axis.padded(conv.auto_pad, axis.out) for axis in conv.axes])
         # ONNX's checker refuses an output_shape below the input size, although runtimes compute it.
-        if all([a.out >= a.size and profile.pad.holds(a.before, a.after) for a in axes]):
+        if all(a.out >= a.size and profile.pad.holds(a.before, a.after) for a in axes):
             conv = conv._replace(axes=axes)
             spelled.add("output_shape")
     return conv._replace(spelled=frozenset(spelled))

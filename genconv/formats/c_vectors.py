@@ -25,7 +25,12 @@ def attributes(case: Case) -> dict[str, Any]:
     attrs = {k: v if isinstance(v, str | tuple) else (int(v),) for k, v in case.attrs.items()}
     if not broken_rules(case):
         _, _, strides, dilations, before, after, _, _ = zip(*axes_of(case), strict=True)
-        attrs |= {"axis_stride": strides, "axis_dilation": dilations, "axis_before": before, "axis_after": after}
+        attrs |= {
+            "axis_stride": strides,
+            "axis_dilation": dilations,
+            "axis_before": before,
+            "axis_after": after,
+        }
     return attrs
 
 

@@ -39,7 +39,10 @@ def read_json(path: Path) -> Any:
         if not text.strip():
             raise BadFile("the file is empty")
         skeleton = text.translate(_FILLER)
-        if max(accumulate(1 if c in "[{" else -1 for c in _NOT_BRACKET.sub("", skeleton)), default=0) > limits.NESTING:
+        if (
+            max(accumulate(1 if c in "[{" else -1 for c in _NOT_BRACKET.sub("", skeleton)), default=0)
+            > limits.NESTING
+        ):
             raise BadFile(f"nesting is past the limit of {limits.NESTING} levels")
         if _BARE_START.search(skeleton):
             text = _BARE_KEY.sub(lambda m: f'"{m[2]}"{m[3]}' if m[3] else m[0], text)

@@ -24,7 +24,9 @@ def _dense(values: Array, dtype: str) -> str:
     return f'"0x{values.tobytes().hex().upper()}"'
 
 
-def function(case: Case, templates: Templates, symbol: str = "main", variables: tuple[str, ...] = ("input",)) -> str:
+def function(
+    case: Case, templates: Templates, symbol: str = "main", variables: tuple[str, ...] = ("input",)
+) -> str:
     """A TOSA 1.0 case as one function, whose arguments are the operands in `variables`."""
     types = {name: _type(values.shape, case.dtypes[name]) for name, values in case.inputs.items()}
     operands = [*case.inputs, *["input"] * case.surplus_inputs][: len(case.inputs) + case.surplus_inputs]
@@ -47,7 +49,10 @@ def function(case: Case, templates: Templates, symbol: str = "main", variables: 
 
 def render(test: Stored, templates: Templates, part: str) -> Piece:
     case = translate(test.case, "tosa")  # the dialect is TOSA 1.0
-    files = {"test.mlir": function(case, templates).encode(), "input-0.npy": tensors.npy(case.x, DTYPES[case.dtypes["input"]])}
+    files = {
+        "test.mlir": function(case, templates).encode(),
+        "input-0.npy": tensors.npy(case.x, DTYPES[case.dtypes["input"]]),
+    }
     if (output := test.output) is not None:
         files["expected-0.npy"] = tensors.npy(output, DTYPES[case.dtypes["output"]])
     folder = f"mlir/{safe_name(case.name)}"

@@ -34,5 +34,7 @@ def build_model(
     initializers = [numpy_helper.from_array(array, name) for name, array in present if name in constants]
     graph = helper.make_graph([node], "conv", variables, [result], initializers)
     # The oldest versions that do, so that old runtimes load the model. bfloat16 came with opset 22.
-    ir_version, opset = (10, 22) if any(array.dtype.name == "bfloat16" for _, array in present[:2]) else (8, 17)
+    ir_version, opset = (
+        (10, 22) if any(array.dtype.name == "bfloat16" for _, array in present[:2]) else (8, 17)
+    )
     return helper.make_model(graph, ir_version=ir_version, opset_imports=[helper.make_opsetid("", opset)])

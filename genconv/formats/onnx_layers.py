@@ -30,9 +30,13 @@ def read_layers(path: Path) -> tuple[Layer, ...]:
     shapes = {value.name: [dim.dim_value for dim in value.type.tensor_type.shape.dim] for value in values}
     shapes |= {tensor.name: list(tensor.dims) for tensor in graph.initializer}
     nodes = [node for node in graph.node if node.op_type in OPERATORS and not OPERATORS[node.op_type].tosa]
-    layers = dict.fromkeys(filter(None, (_layer(node, shapes, f"{path}: node {node.name!r}") for node in nodes)))
+    layers = dict.fromkeys(
+        filter(None, (_layer(node, shapes, f"{path}: node {node.name!r}") for node in nodes))
+    )
     if not layers:
-        raise BadFile(f"{path}: the model has no convolution with 1 to 3 spatial axes and a known weight shape")
+        raise BadFile(
+            f"{path}: the model has no convolution with 1 to 3 spatial axes and a known weight shape"
+        )
     return tuple(layers)
 
 
@@ -51,7 +55,10 @@ def _layer(node: Any, shapes: dict[str, list[int]], place: str) -> Layer | None:
     groups = max(attrs.get("group", 1), 1)
     cin, cout = (w_shape[0] // groups, w_shape[1]) if op.transposed else (w_shape[1], w_shape[0] // groups)
     known = shapes.get(operands[op.x]) or [0] * len(w_shape)
-    sizes = [size if size > 0 else _OPEN_SIZE + kernel - 1 for size, kernel in zip(known[2:], w_shape[2:], strict=False)]
+    sizes = [
+        size if size > 0 else _OPEN_SIZE + kernel - 1
+        for size, kernel in zip(known[2:], w_shape[2:], strict=False)
+    ]
     x_shape = (max(known[0], 1), groups * cin, *sizes)
     for shape in (x_shape, tuple(w_shape)):
         limits.check_shape(shape, place)

@@ -12,14 +12,18 @@ def render(test: Stored, templates: Templates, part: str) -> Piece:
 
     case, op = test.case, test.case.operator
     inputs = [(name, case.inputs.get(name)) for name in op.inputs]
-    model = build_model(op.name, inputs, dict(case.attrs), (op.y, DTYPES[case.dtypes[op.y]].numpy, [*case.output_shape]))
+    model = build_model(
+        op.name, inputs, dict(case.attrs), (op.y, DTYPES[case.dtypes[op.y]].numpy, [*case.output_shape])
+    )
     files = {"model.onnx": model.SerializeToString()}
     for i, (name, values) in enumerate(case.inputs.items()):
         files[f"test_data_set_0/input_{i}.pb"] = from_array(values, name).SerializeToString()
     if (output := test.output) is not None:
         files["test_data_set_0/output_0.pb"] = from_array(output, op.y).SerializeToString()
         allowed = tolerances(test)
-        text = templates.render("onnx-model.json.j2", atol=allowed["tolerance"], rtol=allowed.get("relTolerance", 0))
+        text = templates.render(
+            "onnx-model.json.j2", atol=allowed["tolerance"], rtol=allowed.get("relTolerance", 0)
+        )
         files["data.json"] = text.encode()
     # The layout has no word for an expected error, so negatives sit apart.
     folder = f"onnx-model/{'errorif' if test.truth.broken else 'node'}/test_{safe_name(case.name)}"

@@ -86,7 +86,7 @@ def _test(path: Path, op: Operator, source: Source, place: str) -> Stored:
 
     rule = entry.get("errorif")
     claim = Claim("the file", bool(rule) or path.name == "errorif.json", str(rule) if rule else None)
-    provenance = entry.get("provenance") if isinstance(entry.get("provenance"), dict) else {}
+    provenance = entry["provenance"] if isinstance(entry.get("provenance"), dict) else {}
     # Ours are only a looser summary of the per-element bound, for runners that have no oracle.
     tolerance = Tolerance() if provenance.get("source") == "genconv" else _tolerance(entry | y, place)
     case = Case(entry["name"], op.name, inputs, attrs, dtypes, y_shape)
@@ -120,7 +120,9 @@ def _declaration(tensor: Any, place: str) -> tuple[DType, tuple[int, ...]]:
         raise Inexpressible(f"the type {name} is not supported")
     if name not in DTYPES:
         raise BadFile(f"{place}.dtype: {name!r} is not one of {', '.join(DTYPES)}")
-    shape = tuple([expect(size, int, f"{place}.shape") for size in expect(tensor.get("shape"), list, f"{place}.shape")])
+    shape = tuple(
+        [expect(size, int, f"{place}.shape") for size in expect(tensor.get("shape"), list, f"{place}.shape")]
+    )
     if min(shape, default=0) < 0:
         raise BadFile(f"{place}.shape: a dimension is negative")
     limits.check_shape(shape, place)
@@ -140,10 +142,16 @@ def _expand(document: dict[str, Any], dtype: DType, shape: tuple[int, ...], data
         with np.errstate(all="ignore"):
             values = np.linspace(start, end, count)
         return numbers(values if dtype.is_float else np.trunc(values), dtype, place).reshape(shape)
-    values = _flat([data["value"]] if kind == "constant" else _followed(document, data["values"], place), dtype, place)
+    values = _flat(
+        [data["value"]] if kind == "constant" else _followed(document, data["values"], place), dtype, place
+    )
     if len(values) != count and (kind == "values" or not len(values)):
-        raise BadFile(f"{place}: the shape {list(shape)} has {count} elements, but there are {len(values)} values")
-    return (values if len(values) == count else np.tile(values, -(-count // len(values)))[:count]).reshape(shape)
+        raise BadFile(
+            f"{place}: the shape {list(shape)} has {count} elements, but there are {len(values)} values"
+        )
+    return (values if len(values) == count else np.tile(values, -(-count // len(values)))[:count]).reshape(
+        shape
+    )
 
 
 def _flat(values: list[Any], dtype: DType | None, place: str) -> Array:
@@ -162,7 +170,9 @@ def _followed(document: dict[str, Any], values: Any, place: str) -> list[Any]:
             raise BadFile(f"{place}: the reference {pointer!r} is not of the form #/fixtureArrays/NAME")
         name = name.replace("~1", "/").replace("~0", "~")
         if not isinstance(arrays, dict) or name not in arrays or name in seen:
-            raise BadFile(f"{place}: the reference {pointer!r} {'loops' if name in seen else 'leads nowhere'}")
+            raise BadFile(
+                f"{place}: the reference {pointer!r} {'loops' if name in seen else 'leads nowhere'}"
+            )
         seen.add(name)
         values = arrays[name]
     return expect(values, list, f"{place}.values")

@@ -59,7 +59,11 @@ def tensor(values: Array, dtype: str, arrays: dict[str, str]) -> dict[str, Any]:
         arrays[name], listed = text, {"$ref": f"#/fixtureArrays/{name}"}
     elif not isinstance(listed, list):
         listed = listed.tolist()
-    data = {"kind": "constant", "value": listed[0]} if period == 1 else {"kind": "cycle" if period else "values", "values": listed}
+    data = (
+        {"kind": "constant", "value": listed[0]}
+        if period == 1
+        else {"kind": "cycle" if period else "values", "values": listed}
+    )
     return {"dtype": DTYPES[dtype].numpy.name, "shape": values.shape, "data": data}
 
 
@@ -103,7 +107,9 @@ def case_text(document: dict[str, Any], templates: Templates) -> str:
 def file(entries: Sequence[Entry], templates: Templates, other: dict[str, Any] | None = None) -> bytes:
     arrays = {name: text for each in entries for name, text in each.arrays.items()}
     cases = [each.text for each in entries]
-    return templates.render("onnx.json.j2", op=PREFIX + entries[0].op, arrays=arrays, cases=cases, other=other or {}).encode()
+    return templates.render(
+        "onnx.json.j2", op=PREFIX + entries[0].op, arrays=arrays, cases=cases, other=other or {}
+    ).encode()
 
 
 def files(test: Stored, templates: Templates, with_output: bool = True) -> dict[str, bytes]:

@@ -22,7 +22,9 @@ def discover(paths: Iterable[Path]) -> Iterator[Path | Unread]:
                 seen.add(key)
                 yield item
         if not found:
-            yield Unread("error", str(root), f"{root}: no test.json, errorif.json or .tosa file in this folder")
+            yield Unread(
+                "error", str(root), f"{root}: no test.json, errorif.json or .tosa file in this folder"
+            )
 
 
 def _walk(root: Path) -> Iterator[Path | Unread]:
@@ -35,8 +37,12 @@ def _walk(root: Path) -> Iterator[Path | Unread]:
             continue
         visited.add((status.st_dev, status.st_ino))
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        chosen = [name for name in ("test.json", "errorif.json") if name in names]
-        chosen += sorted(n for n in names if n.endswith(".tosa") and not n.startswith(".") and n[:-5] + ".json" not in chosen)
+        chosen: list[str] = [name for name in ("test.json", "errorif.json") if name in names]
+        chosen += sorted(
+            n
+            for n in names
+            if n.endswith(".tosa") and not n.startswith(".") and n[:-5] + ".json" not in chosen
+        )
         yield from (Path(folder, name) for name in chosen or {"desc.json"} & set(names))
     yield from (Unread("error", error.filename, f"{error.filename}: {error.strerror}") for error in errors)
 
@@ -53,8 +59,12 @@ def read(path: Path | Unread, part: tuple[int, int] = (0, 1)) -> Iterator[Stored
             document = None if path.suffix == ".tosa" else read_json(path)
         if isinstance(document, dict) and "cases" in document:
             yield from onnx_read.read(path, document, part)
-        elif path.suffix != ".tosa" and not (isinstance(document, dict) and document.keys() & {"regions", "blocks"}):
-            raise BadFile(f'{path}: top level: neither a TOSA graph ("regions") nor an ONNX case file ("cases")')
+        elif path.suffix != ".tosa" and not (
+            isinstance(document, dict) and document.keys() & {"regions", "blocks"}
+        ):
+            raise BadFile(
+                f'{path}: top level: neither a TOSA graph ("regions") nor an ONNX case file ("cases")'
+            )
         elif not part[0]:
             yield tosa_read.read(path, document)
     except BadFile as error:

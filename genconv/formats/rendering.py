@@ -9,6 +9,7 @@ import jinja2
 import numpy as np
 
 from genconv import templates
+from genconv.dtypes import Array
 from genconv.errors import UsageError
 
 FOLDER = Path(templates.__file__).parent
@@ -24,7 +25,9 @@ class Templates(NamedTuple):
         if folder is None:
             return cls()
         names = sorted(path.name for path in FOLDER.glob("*.j2"))
-        found = tuple((name, (folder / name).read_text("utf-8-sig")) for name in names if (folder / name).is_file())
+        found = tuple(
+            (name, (folder / name).read_text("utf-8-sig")) for name in names if (folder / name).is_file()
+        )
         if not found:
             raise UsageError(f"{folder} has no template to override. The names are: {', '.join(names)}")
         return cls(found)
@@ -40,7 +43,9 @@ class Templates(NamedTuple):
 @cache
 def _template(chosen: Templates, name: str) -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.DictLoader(dict(chosen.overrides)), jinja2.FileSystemLoader(FOLDER)]),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.DictLoader(dict(chosen.overrides)), jinja2.FileSystemLoader(FOLDER)]
+        ),
         autoescape=name.endswith(".html.j2"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -52,7 +57,7 @@ def _template(chosen: Templates, name: str) -> jinja2.Template:
 
 
 @cache
-def _byte_lines(indent: int) -> np.ndarray:
+def _byte_lines(indent: int) -> Array:
     return np.array([f"{' ' * indent}{byte},\n" for byte in range(256)], object)
 
 
@@ -81,5 +86,8 @@ def flatc(value: Any, indent: int) -> str:
 
 def c_string(text: str) -> str:
     """A C string literal in which nothing can end the string, start a comment or form a trigraph."""
-    plain = (chr(b) if chr(b).isalnum() and b < 128 or chr(b) in "_-. " else f"\\{b:03o}" for b in text.encode(errors="replace"))
+    plain = (
+        chr(b) if (chr(b).isalnum() and b < 128) or chr(b) in "_-. " else f"\\{b:03o}"
+        for b in text.encode(errors="replace")
+    )
     return f'"{"".join(plain)}"'

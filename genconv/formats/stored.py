@@ -42,7 +42,9 @@ class Stored:
     def errorif(self) -> str | None:
         """The rule that a negative is about."""
         broken = self.truth.broken
-        return next((claim.rule for claim in self.claims if claim.rule in broken), broken[0] if broken else None)
+        return next(
+            (claim.rule for claim in self.claims if claim.rule in broken), broken[0] if broken else None
+        )
 
     @property
     def output(self) -> Array | None:
@@ -55,7 +57,9 @@ class Stored:
         """What is wrong with the test itself."""
         case, truth = self.case, self.truth
         if not truth.broken and (shape := output_shape(case, axes_of(case))) != case.output_shape:
-            return f"it declares the output shape {list(case.output_shape)}, but the formulas give {list(shape)}"
+            return (
+                f"it declares the output shape {list(case.output_shape)}, but the formulas give {list(shape)}"
+            )
         if truth.unpredictable:
             return None
         found = f"breaks {', '.join(truth.broken)}" if truth.broken else "is valid"
@@ -96,7 +100,10 @@ def check_work(case: Case, place: str) -> None:
     """Refuse a case that would take the oracle minutes."""
     work = macs(case)
     if case.operator.transposed and case.w.ndim > 2:
-        work = max(work, case.x.size * prod(kernel_shape(case)) * out_channels(case) // max(case.attrs.get("group", 1), 1))
+        work = max(
+            work,
+            case.x.size * prod(kernel_shape(case)) * out_channels(case) // max(case.attrs.get("group", 1), 1),
+        )
     if work > limits.MACS:
         raise BadFile(f"{place}: {work:,} multiply-accumulates are past the limit of {limits.MACS:,}")
     if prod(kernel_shape(case)) > limits.TAPS:

@@ -27,7 +27,9 @@ def numbers(values: Any, dtype: DType | None, place: str) -> Array:
     low = -8 if dtype is INT4 else dtype.low  # -8 can be stored, and makes the test unpredictable
     bad = ~((array >= low) & (array <= dtype.high) & (array == np.floor(array)))
     if bad.any():
-        raise BadFile(f"{place}: element {bad.argmax()} is {array.flat[bad.argmax()]:.15g}, which is not {dtype}")
+        raise BadFile(
+            f"{place}: element {bad.argmax()} is {array.flat[bad.argmax()]:.15g}, which is not {dtype}"
+        )
     return array.astype(dtype.numpy)
 
 

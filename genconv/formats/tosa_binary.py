@@ -27,7 +27,9 @@ def encode(graph: Graph) -> bytes:
 @cache
 def _vtable(slots: tuple[int, ...]) -> bytes:
     """Every field gets four bytes. The 64-bit ones are always at their default, so they are never stored."""
-    offsets = [4 + 4 * slots.index(slot) if slot in slots else 0 for slot in range(max(slots, default=-1) + 1)]
+    offsets = [
+        4 + 4 * slots.index(slot) if slot in slots else 0 for slot in range(max(slots, default=-1) + 1)
+    ]
     table = pack(f"<{len(offsets) + 2}H", 4 + 2 * len(offsets), 4 + 4 * len(slots), *offsets)
     return table + bytes(len(table) % 4)
 
@@ -79,14 +81,18 @@ def _put(out: bytearray, kind: str, item: Any) -> int:
 def decode(raw: bytes) -> Graph:
     """The fields that the file stores. Other operators come back as a number, without their attributes."""
     if raw[4:8] != IDENTIFIER:
-        raise BadFile("the file is empty" if not raw else "byte 4: not a TOSA flatbuffer (no TOSA identifier)")
+        raise BadFile(
+            "the file is empty" if not raw else "byte 4: not a TOSA flatbuffer (no TOSA identifier)"
+        )
     return _Reader(raw).table("Graph", _U32.unpack_from(raw)[0])
 
 
 class _Reader:
     def __init__(self, raw: bytes) -> None:
         self.raw = raw
-        self.allowance = 16 * len(raw)  # many offsets to one place could make a small file decode to a huge one
+        self.allowance = 16 * len(
+            raw
+        )  # many offsets to one place could make a small file decode to a huge one
 
     def table(self, table: str, at: int) -> Graph:
         raw, result = self.raw, dict[str, Any]()
@@ -95,7 +101,9 @@ class _Reader:
             vtable = at - unpack_from("<i", raw, at)[0]
             if vtable < 0:
                 raise error
-            offsets = unpack_from(f"<{max(unpack_from('<H', raw, vtable)[0] // 2 - 2, 0) & 63}H", raw, vtable + 4)
+            offsets = unpack_from(
+                f"<{max(unpack_from('<H', raw, vtable)[0] // 2 - 2, 0) & 63}H", raw, vtable + 4
+            )
             for (name, kind, _), offset in zip(_TABLES[table], offsets, strict=False):
                 if not offset:
                     continue
@@ -105,7 +113,9 @@ class _Reader:
                 if table == "Graph" and name == "version" and result[name].get("_major") != 1:
                     break  # the other tables of 0.x differ
         except (error, IndexError):
-            raise BadFile(f"byte {min(at, len(raw))}: the file is cut or damaged in a {table} table") from None
+            raise BadFile(
+                f"byte {min(at, len(raw))}: the file is cut or damaged in a {table} table"
+            ) from None
         return result
 
     def _spend(self, size: int, at: int) -> None:

@@ -104,7 +104,11 @@ def beside(folder: Path, name: Any, place: str) -> Path:
     """The file that a name in a test refers to, which must be inside the test's folder."""
     path = folder / expect(name, str, place)
     plain = name == path.name and name != ".."
-    if "\0" in name or not name or not (plain or (path.name != ".." and path.parent.resolve().is_relative_to(folder.resolve()))):
+    if (
+        "\0" in name
+        or not name
+        or not (plain or (path.name != ".." and path.parent.resolve().is_relative_to(folder.resolve())))
+    ):
         raise BadFile(f"{place}: {name!r} is not a file inside the test's folder")
     return path
 
@@ -131,7 +135,11 @@ class _Folder:
         op, version = OPERATORS[operator["op"]], self.version
         if operator["attribute_type"] != attribute_table(op, version) or "attribute" not in operator:
             raise BadFile(f"{self.path}: {op} needs an attribute of type {attribute_table(op, version)}")
-        attribute, listed, results = operator["attribute"], operator.get("inputs", ()), operator.get("outputs", ())
+        attribute, listed, results = (
+            operator["attribute"],
+            operator.get("inputs", ()),
+            operator.get("outputs", ()),
+        )
         roles = op.inputs[: 5 if version.modern else 3]
         result = next(iter((*results, *self.block.get("outputs", ()), *list(self.declared)[-1:])), "")
         y_type, y_shape = self._declaration(result)
@@ -167,7 +175,9 @@ class _Folder:
 
     def _dtype(self, name: str, place: str) -> DType:
         if name not in DTYPES or name not in self.version.dtypes:
-            raise BadFile(f"{self.path}: {place}: {name} is not a type of a TOSA {self.version.name} convolution")
+            raise BadFile(
+                f"{self.path}: {place}: {name} is not a type of a TOSA {self.version.name} convolution"
+            )
         return DTYPES[name]
 
     def _declaration(self, name: str) -> tuple[DType, tuple[int, ...]]:
@@ -210,8 +220,12 @@ class _Folder:
     def _output_shape(self, attribute: Graph, declared: tuple[int, ...]) -> tuple[int, ...]:
         """0.x states a transposed output's shape twice. Only a negative test may disagree with itself."""
         stated = attribute.get("output_shape", declared)
-        if stated != declared and not any(claim.invalid for claim in self._claims(self.path.absolute().parent.name)):
-            raise BadFile(f"{self.path}: output_shape is {list(stated)}, but the result tensor is {list(declared)}")
+        if stated != declared and not any(
+            claim.invalid for claim in self._claims(self.path.absolute().parent.name)
+        ):
+            raise BadFile(
+                f"{self.path}: output_shape is {list(stated)}, but the result tensor is {list(declared)}"
+            )
         return declared
 
     def _described(self, key: str) -> list[Any]:
@@ -224,9 +238,15 @@ class _Folder:
     def _input_file(self, name: str) -> Path | None:
         files = dict(zip(map(str, self._described("ifm_name")), self._described("ifm_file"), strict=False))
         if name not in files:
-            return self._data_file(f"{name}.npy", str(self.path)) if re.fullmatch(r"[\w-]+", name) and name != self.path.stem else None
+            return (
+                self._data_file(f"{name}.npy", str(self.path))
+                if re.fullmatch(r"[\w-]+", name) and name != self.path.stem
+                else None
+            )
         path = self._data_file(files[name], f"{self.desc_path}: ifm_file")
-        if not path and "data_gen" not in self._table("meta"):  # Arm's runner makes such inputs when it needs them
+        if not path and "data_gen" not in self._table(
+            "meta"
+        ):  # Arm's runner makes such inputs when it needs them
             raise BadFile(f"{self.desc_path}: ifm_file: {files[name]!r} is missing")
         return path
 
@@ -236,7 +256,9 @@ class _Folder:
         if named and not self._data_file(named[0], place) and not self._table().get("expected_failure"):
             raise BadFile(f"{place}: {named[0]!r} is missing")
         published = [f"Conformance-{Path(str(name)).name}" for name in self._described("ofm_file")[:1]]
-        path = next(filter(None, (self._data_file(name, place) for name in (*named, EXPECTED, *published))), None)
+        path = next(
+            filter(None, (self._data_file(name, place) for name in (*named, EXPECTED, *published))), None
+        )
         if path and self.seeded:
             raise BadFile(f"{path}: there is an expected output, but no file with the {self.seeded[0]}")
         return tensors.read_tensor(path, dtype, shape) if path else None

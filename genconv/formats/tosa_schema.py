@@ -51,10 +51,15 @@ def tables(version: Version) -> dict[str, tuple[Field, ...]]:
     if version.modern:
         tail = "local_bound:bool acc_type:DType"
         forward = dict.fromkeys(ATTRIBUTES.values(), _fields(f"pad:ints stride:ints dilation:ints {tail}"))
-        attributes = forward | {"TransposeConv2dAttribute": _fields(f"out_pad:ints stride:ints {tail}"), "ConstAttribute": ()}
+        attributes = forward | {
+            "TransposeConv2dAttribute": _fields(f"out_pad:ints stride:ints {tail}"),
+            "ConstAttribute": (),
+        }
     else:
         tensor = tensor[: 4 + len(version.tensor_fields)]
-        tail = f"input_zp:int weight_zp:int {version.accumulator_field and version.accumulator_field + ':DType'}"
+        tail = (
+            f"input_zp:int weight_zp:int {version.accumulator_field and version.accumulator_field + ':DType'}"
+        )
         attributes = {
             "ConvAttribute": _fields(f"pad:ints stride:ints dilation:ints {tail}"),
             "TransposeConvAttribute": _fields(f"out_pad:ints stride:ints output_shape:ints {tail}"),
@@ -66,11 +71,18 @@ def tables(version: Version) -> dict[str, tuple[Field, ...]]:
             *(Field(name, "int", n) for name, n in zip(("_major", "_minor", "_patch"), numbers, strict=True)),
             Field("_draft", "bool", numbers[0] < 0),
         ),
-        "Software": (*(Field(name, "int", -1) for name in ("_major", "_minor", "_micro")), Field("_modifier", "string")),
+        "Software": (
+            *(Field(name, "int", -1) for name in ("_major", "_minor", "_micro")),
+            Field("_modifier", "string"),
+        ),
         "Compatibility": _fields("min_reader_version:Software features:int"),
         "Region": _fields("name:string blocks:[Block]"),
-        "Block": _fields("name:string operators:[Operator] tensors:[Tensor] inputs:strings outputs:strings shapes:[Shape]"),
-        "Operator": _fields("op:Op attribute_type:Attribute attribute:union inputs:strings outputs:strings location:Location"),
+        "Block": _fields(
+            "name:string operators:[Operator] tensors:[Tensor] inputs:strings outputs:strings shapes:[Shape]"
+        ),
+        "Operator": _fields(
+            "op:Op attribute_type:Attribute attribute:union inputs:strings outputs:strings location:Location"
+        ),
         "Location": _fields("text:string"),
         "Shape": _fields("name:string rank:int data:bytes"),
         "Tensor": tensor,
@@ -79,7 +91,7 @@ def tables(version: Version) -> dict[str, tuple[Field, ...]]:
 
 def normalise(value: Any, version: Version, table: str = "Graph", place: str = "") -> Graph:
     """A table with every field checked, in schema order, and with scalars that were left out filled in."""
-    value, fields, result = expect(value, dict, place), tables(version)[table], {}
+    value, fields, result = expect(value, dict, place), tables(version)[table], Graph()
     for name, kind, default in fields:
         if (item := value.get(name, default)) is not None:
             kind = result.get("attribute_type", "") if kind == "union" else kind
@@ -106,7 +118,10 @@ def _checked(item: Any, kind: str, version: Version, place: str) -> Any:
         except (TypeError, ValueError):
             raise BadFile(f"{place}: expected a list of bytes, each from 0 to 255") from None
     if kind.startswith("["):
-        return [normalise(v, version, kind[1:-1], f"{place}[{i}]") for i, v in enumerate(expect(item, list, place))]
+        return [
+            normalise(v, version, kind[1:-1], f"{place}[{i}]")
+            for i, v in enumerate(expect(item, list, place))
+        ]
     if kind == "NONE" and not item:
         return {}
     if kind not in tables(version):

@@ -40,7 +40,9 @@ def graph_of(case: Case) -> Source:
     """The graph of a case, with the input as its one variable and names as Arm's generator gives them."""
     op, version = case.operator, tosa_version(case.version)
     modern, tail = version.modern, _tensor_tail(version)
-    constants = {f"const-{i + (not modern)}": name for i, name in enumerate(op.inputs[1 : 5 if modern else 3])}
+    constants = {
+        f"const-{i + (not modern)}": name for i, name in enumerate(op.inputs[1 : 5 if modern else 3])
+    }
 
     def tensor(name: str, shape: tuple[int, ...], dtype: str, data: bytes | None) -> Graph:
         stored = {} if data is None and not modern else {"data": data or b""}
@@ -57,7 +59,9 @@ def graph_of(case: Case) -> Source:
     if not modern:
         known |= {name: int(case.inputs[name].item()) for name in (op.x_zp, op.w_zp)}
     const = {"attribute_type": "ConstAttribute", "attribute": {}} if modern else {"attribute_type": "NONE"}
-    operators: list[Graph] = [{"op": "CONST", **const, "inputs": (), "outputs": (name,)} for name in constants]
+    operators: list[Graph] = [
+        {"op": "CONST", **const, "inputs": (), "outputs": (name,)} for name in constants
+    ]
     operators.append(
         {
             "op": op.name,
@@ -67,7 +71,13 @@ def graph_of(case: Case) -> Source:
             "outputs": _listed(("result-0",), case.surplus_outputs, "eiDummyOutput"),
         }
     )
-    block = {"name": "main", "operators": operators, "tensors": declared, "inputs": ("input-0",), "outputs": ("result-0",)}
+    block = {
+        "name": "main",
+        "operators": operators,
+        "tensors": declared,
+        "inputs": ("input-0",),
+        "outputs": ("result-0",),
+    }
     blocks = {"blocks": [block | {"shapes": []} if modern else block]}
     number = dict(zip(("_major", "_minor", "_patch"), version.number, strict=True)) | {"_draft": False}
     graph = {"version": number, **({"regions": [{"name": "main", **blocks}]} if version.regions else blocks)}
@@ -115,7 +125,9 @@ def _description(test: Stored, result: str) -> dict[str, Any]:
         "test_requirements": {
             "profiles_supported": ["tosa-pro-fp" if types.x.is_float else "tosa-pro-int"],
             "bounds_file_required": types.y.is_float and not errorif,
-            "extensions_required": [f"tosa-ext-{n.lower()}" for n in sorted({types.x.name, types.w.name} & _EXTENSIONS)],
+            "extensions_required": [
+                f"tosa-ext-{n.lower()}" for n in sorted({types.x.name, types.w.name} & _EXTENSIONS)
+            ],
         },
         "test_details": {
             "operator": case.op,

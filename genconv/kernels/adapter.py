@@ -26,7 +26,7 @@ class Step(NamedTuple):
     """One call. Each step after the first is also given the result of the one before, as its first argument.
 
     Reproducers embed the function's source, with that of the module-level functions that it calls. So it may
-    use `np`, `Any` and what it imports itself, but nothing else from genconv, and its arguments are plain data.
+    use `np`, `Any`, `cache` and what it imports itself, but no other global, and takes only plain data.
     """
 
     function: Callable[..., Any]
@@ -40,7 +40,9 @@ class Adapter:
     supports: str = ""
     distribution: str = ""  # the package whose version is the kernel's
     paths: tuple[str, ...] = ("default",)  # the first is the one that `generate` cross-checks
-    load: Callable[[], object] | None = None  # imports the runtime, with its telemetry off; embedded like a step
+    load: Callable[[], object] | None = (
+        None  # imports the runtime, with its telemetry off; embedded like a step
+    )
     forks: bool = True  # whether a process may fork after `load`, which makes a restart cheap
     env: Mapping[str, str] = field(default_factory=dict)
     slack: Mapping[str, int] = field(default_factory=dict)  # the paths that requantise in fixed point

@@ -29,7 +29,9 @@ def load_library(path: str) -> Any:
     return c.CDLL(os.path.abspath(path)).genconv_kernel, tensor, attr, case
 
 
-def call_guarded(path: str, name: str, op: str, tensors: list[Any], attrs: dict[str, Any], poison: int) -> Any:
+def call_guarded(
+    path: str, name: str, op: str, tensors: list[Any], attrs: dict[str, Any], poison: int
+) -> Any:
     """Call the kernel once. `tensors` are (name, dtype, array), and the last stands for the output."""
     import ctypes as c
 
@@ -38,7 +40,7 @@ def call_guarded(path: str, name: str, op: str, tensors: list[Any], attrs: dict[
     def ints(values: Any) -> Any:
         return (c.c_int64 * len(values))(*values)
 
-    guard, blocks, declared = 4096, [], []
+    guard, blocks, declared = 4096, list[Any](), []
     for key, dtype, array in tensors:
         block = np.full(array.nbytes + 2 * guard + 64, poison, np.uint8)
         block = block[-block.ctypes.data % 64 :][: array.nbytes + 2 * guard]
@@ -46,13 +48,22 @@ def call_guarded(path: str, name: str, op: str, tensors: list[Any], attrs: dict[
             block[guard:-guard] = np.frombuffer(array.tobytes(), np.uint8)
         blocks.append(block)
         address = block.ctypes.data + guard
-        declared.append(tensor_type(key.encode(), dtype.encode(), array.ndim, ints(array.shape), address, array.nbytes))
+        declared.append(
+            tensor_type(key.encode(), dtype.encode(), array.ndim, ints(array.shape), address, array.nbytes)
+        )
     listed = [
-        attr_type(k.encode(), 0, None, v.encode()) if isinstance(v, str) else attr_type(k.encode(), len(v), ints(v))
+        attr_type(k.encode(), 0, None, v.encode())
+        if isinstance(v, str)
+        else attr_type(k.encode(), len(v), ints(v))
         for k, v in attrs.items()
     ]
-    inputs, attr_array = (tensor_type * (len(declared) - 1))(*declared[:-1]), (attr_type * len(listed))(*listed)
-    case = case_type(name.encode(errors="replace"), op.encode(), len(inputs), inputs, len(listed), attr_array, declared[-1])
+    inputs, attr_array = (
+        (tensor_type * (len(declared) - 1))(*declared[:-1]),
+        (attr_type * len(listed))(*listed),
+    )
+    case = case_type(
+        name.encode(errors="replace"), op.encode(), len(inputs), inputs, len(listed), attr_array, declared[-1]
+    )
     status = kernel(c.byref(case))
 
     for (key, _, array), block in zip(tensors, blocks, strict=True):
@@ -62,7 +73,9 @@ def call_guarded(path: str, name: str, op: str, tensors: list[Any], attrs: dict[
         if block is not blocks[-1] and block[guard:-guard].tobytes() != array.tobytes():
             raise RuntimeError(f"the kernel changed its input {key}")
     if status:
-        raise {2: ValueError, 3: NotImplementedError}.get(status, RuntimeError)(f"the kernel returned {status}")
+        raise {2: ValueError, 3: NotImplementedError}.get(status, RuntimeError)(
+            f"the kernel returned {status}"
+        )
     return blocks[-1][guard:-guard].view(tensors[-1][2].dtype).reshape(tensors[-1][2].shape)
 
 

@@ -16,7 +16,7 @@ from genconv.kernels.adapter import Adapter, Setting, Step
 
 
 def run_command(words: list[str], files: dict[str, bytes], results: tuple[str, ...], dtype: Any) -> Any:
-    """`{}` in a word stands for the folder; otherwise the folder is the last argument. No shell is involved."""
+    """`{}` in a word stands for the folder; otherwise it is the last argument. No shell is involved."""
     import pathlib
     import subprocess
     import tempfile
@@ -27,14 +27,18 @@ def run_command(words: list[str], files: dict[str, bytes], results: tuple[str, .
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_bytes(data)
         command = [word.replace("{}", name) for word in words] if "{}" in "".join(words) else [*words, name]
-        status = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, check=False).returncode
+        status = subprocess.run(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, check=False
+        ).returncode
         if status:
             log.seek(max(log.tell() - 300, 0))
             said = log.read().decode(errors="replace").replace(name, "FOLDER").strip().rpartition("\n")[2]
             error = {2: ValueError, 3: NotImplementedError}.get(status, RuntimeError)
             raise error(f"{f'exit status {status}' if status > 0 else f'killed by signal {-status}'} {said}")
         try:
-            result = np.load(next(folder / each for each in results if (folder / each).exists()), allow_pickle=False)
+            result = np.load(
+                next(folder / each for each in results if (folder / each).exists()), allow_pickle=False
+            )
         except (StopIteration, ValueError, EOFError):
             raise BufferError(f"the command exited with 0, but left no readable {results[0]}") from None
     return result.view(dtype) if result.dtype.kind == "V" and result.itemsize == dtype.itemsize else result
@@ -48,10 +52,14 @@ def _plan(words: list[str], case: Case, setting: Setting) -> list[Step]:
     fields = {"name": case.name, "op": case.op, "attrs": dict(case.attrs), "dtypes": dict(case.dtypes)}
     paths = {name: f"inputs/{name}.npy" for name in case.inputs}
     surplus = {"surplus_inputs": case.surplus_inputs, "surplus_outputs": case.surplus_outputs}
-    files["case.json"] = json.dumps(fields | {"inputs": paths, "output_shape": case.output_shape} | surplus).encode()
+    files["case.json"] = json.dumps(
+        fields | {"inputs": paths, "output_shape": case.output_shape} | surplus
+    ).encode()
     files |= {path: tensors.npy(case.inputs[name], DTYPES[case.dtypes[name]]) for name, path in paths.items()}
     dtype = DTYPES[case.dtypes[case.operator.y]].numpy
-    return [Step(run_command, {"words": words, "files": files, "results": ("output.npy", RESULT), "dtype": dtype})]
+    return [
+        Step(run_command, {"words": words, "files": files, "results": ("output.npy", RESULT), "dtype": dtype})
+    ]
 
 
 def adapter(words: list[str]) -> Adapter:

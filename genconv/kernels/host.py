@@ -66,11 +66,18 @@ def _reap(server: int) -> int:
 
 def _unpacked(kernel: Kernel, scratch: Path) -> Kernel:
     """On a machine that lacks the kernel's file, or has another one there, use the copy that came along."""
-    if not kernel.payload or not kernel.file or (kernel.file.is_file() and kernel.file.read_bytes() == kernel.payload):
+    if (
+        not kernel.payload
+        or not kernel.file
+        or (kernel.file.is_file() and kernel.file.read_bytes() == kernel.payload)
+    ):
         return kernel
     copy = scratch / kernel.file.name
     copy.write_bytes(kernel.payload)
-    return replace(kernel, target=f"{copy}:{kernel.target.rpartition(':')[2]}" if kernel.kind == "function" else str(copy))
+    return replace(
+        kernel,
+        target=f"{copy}:{kernel.target.rpartition(':')[2]}" if kernel.kind == "function" else str(copy),
+    )
 
 
 def _load(kernel: Kernel) -> str | None:
@@ -80,7 +87,9 @@ def _load(kernel: Kernel) -> str | None:
             kernel.adapter.load()
     except (Exception, SystemExit) as error:
         ours = str(Path(__file__).parent)
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith((ours, "<"))]
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith((ours, "<"))
+        ]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
         return f"{type(error).__name__}: {error}{place}"
     return None
@@ -92,7 +101,9 @@ def _version(kernel: Kernel) -> str:
 
         return version(kernel.adapter.distribution)
     module = sys.modules.get(kernel.target.partition(":")[0])
-    file = kernel.file or Path(getattr(module, "__file__", None) or shutil.which(kernel.target.split()[0]) or "")
+    file = kernel.file or Path(
+        getattr(module, "__file__", None) or shutil.which(kernel.target.split()[0]) or ""
+    )
     return f"sha256:{sha256(file.read_bytes()).hexdigest()[:12]}" if file.is_file() else "unknown"
 
 

@@ -43,7 +43,9 @@ class KernelProcess:
         self._kernel = kernel
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self._control, theirs = socket.socketpair()
-        env = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
+        env = os.environ | dict.fromkeys(
+            ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)
+        )
         # A dirty heap makes a read of unwritten memory fail every time, and not now and then.
         env |= {"MALLOC_PERTURB_": "165", "PYTHONDONTWRITEBYTECODE": "1", "ORT_DISABLE_TELEMETRY": "1"}
         with theirs:
@@ -118,12 +120,18 @@ class KernelProcess:
         while not poller.poll(1000 * min(_WATCH_SECONDS, timeout)):
             if (excess := self._excess()) or time.monotonic() > deadline:
                 self._stop()
-                raise Lost(Reply("crash", excess) if excess else Reply("timeout", f"no answer in {timeout:g} s"))
+                raise Lost(
+                    Reply("crash", excess) if excess else Reply("timeout", f"no answer in {timeout:g} s")
+                )
         try:
             return wire.receive(channel)
         except (EOFError, ConnectionError):
             status = self._stop()
-            how = f"killed by {signal.Signals(-status).name}" if -32 < status < 0 else f"exited with status {status}"
+            how = (
+                f"killed by {signal.Signals(-status).name}"
+                if -32 < status < 0
+                else f"exited with status {status}"
+            )
             raise Lost(Reply("crash", how + self._last_words())) from None
 
     def _excess(self) -> str | None:
@@ -133,7 +141,10 @@ class KernelProcess:
             return f"printed more than {_LOG_BYTES >> 20} MiB"
         with contextlib.suppress(psutil.Error):
             server = psutil.Process(self._server)
-            if sum(p.memory_info().rss for p in (server, *server.children(recursive=True))) > self._kernel.memory * 2**30:
+            if (
+                sum(p.memory_info().rss for p in (server, *server.children(recursive=True)))
+                > self._kernel.memory * 2**30
+            ):
                 return f"used more than {self._kernel.memory:g} GiB of memory"
         return None
 
@@ -147,5 +158,10 @@ class KernelProcess:
 
     def _last_words(self) -> str:
         size = os.fstat(self._log.fileno()).st_size
-        lines = os.pread(self._log.fileno(), 300, max(size - 300, 0)).decode(errors="replace").strip().splitlines()
+        lines = (
+            os.pread(self._log.fileno(), 300, max(size - 300, 0))
+            .decode(errors="replace")
+            .strip()
+            .splitlines()
+        )
         return f": {lines[-1]}" if lines else ""

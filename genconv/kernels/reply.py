@@ -31,7 +31,10 @@ def call(kernel: Callable[[], object]) -> Reply:
         return Reply("unwritten", _first_line(error))
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        return Reply("crash", f"{type(error).__name__}: {_first_line(error)} ({Path(frame.filename).name}:{frame.lineno})")
+        return Reply(
+            "crash",
+            f"{type(error).__name__}: {_first_line(error)} ({Path(frame.filename).name}:{frame.lineno})",
+        )
     if output.dtype.kind not in "iuf" and output.dtype not in _OTHER_NUMBERS:
         return Reply("output", f"returned {type(result).__name__} ({output.dtype}), not an array of numbers")
     return Reply("output", output=output)

@@ -51,7 +51,9 @@ class Kernel:
         elif not shutil.which(python):
             raise UsageError(f"kernel {text}: {python} is not a Python interpreter")
         kind, target = _classify(target.strip())
-        kernel = cls(target if kind in ("runtime", "plugin") and not python else text, kind, target, python, **options)
+        kernel = cls(
+            target if kind in ("runtime", "plugin") and not python else text, kind, target, python, **options
+        )
         if kernel.file and not kernel.file.is_file():
             raise UsageError(f"kernel {text}: there is no file {kernel.file}")
         return kernel
@@ -59,7 +61,11 @@ class Kernel:
     @property
     def file(self) -> Path | None:
         where = self.target.rpartition(":")[0] if self.kind == "function" else self.target
-        return Path(where) if self.kind == "library" or (self.kind == "function" and where.endswith(".py")) else None
+        return (
+            Path(where)
+            if self.kind == "library" or (self.kind == "function" and where.endswith(".py"))
+            else None
+        )
 
     @property
     def adapter(self) -> Adapter:
@@ -103,7 +109,9 @@ def _classify(text: str) -> tuple[str, str]:
     if text.endswith(".py") and len(words) == 1:
         raise UsageError(f"kernel {text}: name the function too, as in {text}:conv")
     if len(words) > 1 or os.sep in text:
-        raise UsageError(f"kernel {text}: {words[0]} is not an executable command, nor is there such a kernel file")
+        raise UsageError(
+            f"kernel {text}: {words[0]} is not an executable command, nor is there such a kernel file"
+        )
     others = ("none", "module:function", "file.py:function", "library.so", "'a command'")
     choose("kernel", text, (*BUILT_IN, *plugins(), *others))
     raise UsageError(f"{text!r} cannot be combined with other kernels")
@@ -117,7 +125,9 @@ def _adapter(kind: str, target: str) -> Adapter:
         from genconv.kernels.python_function import adapter, load_function
 
         reference = plugins()[target]
-        # By convention an Adapter is called ADAPTER. A plain function is imported only in the kernel's process.
+        # An Adapter is called ADAPTER. A plain function is imported only in the kernel's process.
         return load_function(reference) if reference.endswith(":ADAPTER") else adapter(reference)
-    module = import_module(f"genconv.kernels.{ {'function': 'python_function', 'library': 'c_library'}.get(kind, kind) }")
+    module = import_module(
+        f"genconv.kernels.{ {'function': 'python_function', 'library': 'c_library'}.get(kind, kind) }"
+    )
     return module.adapter(shlex.split(target) if kind == "command" else target)

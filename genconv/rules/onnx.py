@@ -21,7 +21,7 @@ def _spelled(case: Case) -> Case:
 
 def _sane(case: Case, axes: Axes) -> Axes:
     """The axes whose output size means something."""
-    return axes if all([min(a.kernel, a.dilation) >= 1 for a in axes]) and not _below(case, "pads", 0) else ()
+    return axes if all(min(a.kernel, a.dilation) >= 1 for a in axes) and not _below(case, "pads", 0) else ()
 
 
 def _below(case: Case, name: str, least: int) -> bool:
@@ -146,7 +146,9 @@ def _bad_types(case: Case, axes: Axes) -> bool:
     if not op.x_zp:
         return bool(set(case.dtypes.values()) - _float_types(case))
     fixed = {op.bias: "INT32", "x_scale": "FP32", "w_scale": "FP32", "y_scale": "FP32"}
-    return types not in op.types or any([case.dtypes.get(name, dtype) != dtype for name, dtype in fixed.items()])
+    return types not in op.types or any(
+        case.dtypes.get(name, dtype) != dtype for name, dtype in fixed.items()
+    )
 
 
 def _integer(signature: Signature) -> bool:
@@ -177,7 +179,9 @@ RULES = (
     _length_rule("WrongPadsLength", "pads"),
     _length_rule("WrongOutputShapeLength", "output_shape"),
     Rule("KernelSizeZero", "a kernel axis is empty", lambda case, _: 0 in kernel_shape(case), _no_kernel),
-    Rule("RankSmallerThree", "the input has no spatial axis", lambda case, _: case.x.ndim < 3, _no_spatial_axis),
+    Rule(
+        "RankSmallerThree", "the input has no spatial axis", lambda case, _: case.x.ndim < 3, _no_spatial_axis
+    ),
     Rule(
         "RankMismatch",
         "the input and weight ranks differ",
@@ -188,13 +192,15 @@ RULES = (
         "MixedFloatTypes",
         "the tensors do not share one float type",
         lambda case, _: len(_float_types(case)) > 1,
-        lambda case, c: case.with_input("W", np.ones(case.w.shape), FP16 if case.dtypes["W"] == "FP32" else FP32),
+        lambda case, c: case.with_input(
+            "W", np.ones(case.w.shape), FP16 if case.dtypes["W"] == "FP32" else FP32
+        ),
         lambda s: not _integer(s),
     ),
     Rule(
         "ZeroPointTypeMismatch",
         "a zero point's type differs from its tensor's",
-        lambda case, _: any([case.dtypes.get(f"{k}_zero_point", v) != v for k, v in case.dtypes.items()]),
+        lambda case, _: any(case.dtypes.get(f"{k}_zero_point", v) != v for k, v in case.dtypes.items()),
         _bad_zero_point_type,
         _integer,
     ),
@@ -221,7 +227,9 @@ RULES = (
     Rule(
         "KernelShapeMismatch",
         "`kernel_shape` is not the weight's",
-        lambda case, _: ranks_agree(case) and case.attrs.get("kernel_shape") not in (None, kernel_shape(case)),
+        lambda case, _: (
+            ranks_agree(case) and case.attrs.get("kernel_shape") not in (None, kernel_shape(case))
+        ),
         _bad_kernel_shape,
     ),
     Rule(
@@ -247,9 +255,11 @@ RULES = (
         "InputZeroPointNotScalar",
         "a zero point or scale of the input or output is a vector",
         lambda case, _: any(
-            [v.shape not in ((), (1,)) for k, v in case.inputs.items() if k.startswith(("x_", "y_"))]
+            v.shape not in ((), (1,)) for k, v in case.inputs.items() if k.startswith(("x_", "y_"))
         ),
-        lambda case, c: resized(_with_operand(case, "x_zero_point"), "x_zero_point", 0, max(case.x.shape[1], 2)),
+        lambda case, c: resized(
+            _with_operand(case, "x_zero_point"), "x_zero_point", 0, max(case.x.shape[1], 2)
+        ),
         _integer,
     ),
     Rule(
@@ -269,21 +279,23 @@ RULES = (
     Rule(
         "OutputSizeNotPositive",
         "a spatial output size comes out as 0 or less",
-        lambda case, axes: any([axis.out < 1 for axis in _sane(case, axes)]),
+        lambda case, axes: any(axis.out < 1 for axis in _sane(case, axes)),
         _no_output,
     ),
     Rule(
         "OutputPaddingTooLarge",
         "an `output_padding` reaches both the stride and the dilation",
-        lambda _, axes: any([a.extra >= max(a.stride, a.dilation) for a in axes]),
+        lambda _, axes: any(a.extra >= max(a.stride, a.dilation) for a in axes),
         _bad_output_padding,
         lambda s: s.op.transposed,
     ),
     Rule(
         "WrongOutputPadding",
         "`output_padding` is negative or has the wrong length",
-        lambda case, _: _below(case, "output_padding", 0)
-        or (ranks_agree(case) and "output_padding" in wrong_lengths(case)),
+        lambda case, _: (
+            _below(case, "output_padding", 0)
+            or (ranks_agree(case) and "output_padding" in wrong_lengths(case))
+        ),
     ),
     Rule("WrongInputType", "a tensor has a type that the operator does not take", _bad_types),
 )

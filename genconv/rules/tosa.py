@@ -21,7 +21,7 @@ def _rows(case: Case) -> list[Types]:
 
 def _sized(axes: Axes) -> Axes:
     """The axes that have an output size. There is none with a stride below one."""
-    return axes if all([axis.stride >= 1 for axis in axes]) else ()
+    return axes if all(axis.stride >= 1 for axis in axes) else ()
 
 
 def _refitted(case: Case) -> Case:
@@ -53,7 +53,9 @@ def _bad_stride(case: Case, c: Choices) -> Case:
 
 def _bad_dilation(case: Case, c: Choices) -> Case:
     dilation = case.attrs["dilation"]
-    return _refitted(case.with_attrs(dilation=put(dilation, c.integer(0, len(dilation) - 1), c.pick(BELOW_ONE))))
+    return _refitted(
+        case.with_attrs(dilation=put(dilation, c.integer(0, len(dilation) - 1), c.pick(BELOW_ONE)))
+    )
 
 
 def _remainder(case: Case, c: Choices) -> Case:
@@ -101,14 +103,16 @@ def _bad_accumulator(case: Case, axes: Axes) -> bool:
     if not tosa_version(case.version).modern:
         return case.attrs["acc_type"] != case.dtypes["output"]
     rows = _rows(case)
-    return bool(rows) and all([row.acc.name != case.attrs["acc_type"] for row in rows])
+    return bool(rows) and all(row.acc.name != case.attrs["acc_type"] for row in rows)
 
 
 def _bad_bias_shape(case: Case, axes: Axes) -> bool:
     if not axes:
         return False
     shape = case.inputs["bias"].shape
-    return shape != (out_channels(case),) and not (shape == (1,) and tosa_version(case.version).broadcast_bias)
+    return shape != (out_channels(case),) and not (
+        shape == (1,) and tosa_version(case.version).broadcast_bias
+    )
 
 
 def _forward(signature: Signature) -> bool:
@@ -144,7 +148,7 @@ RULES = (
     Rule(
         "PadLargerEqualKernel",
         "an out_pad crops a whole kernel or more",
-        lambda _, axes: any([a.transposed and max(a.before, a.after) >= a.kernel for a in axes]),
+        lambda _, axes: any(a.transposed and max(a.before, a.after) >= a.kernel for a in axes),
         _bad_pad,
         lambda s: s.op.transposed,
     ),
@@ -164,14 +168,14 @@ RULES = (
     Rule(
         "ConvOutputShapeNonInteger",
         "the output size formula leaves a remainder",
-        lambda _, axes: any([axis.leftover for axis in _sized(axes)]),
+        lambda _, axes: any(axis.leftover for axis in _sized(axes)),
         _remainder,
         _forward,
     ),
     Rule(
         "ConvOutputShapeMismatch",
         "a declared spatial output size differs from the formula",
-        lambda case, axes: any([a.out != case.output_shape[i] for i, a in enumerate(_sized(axes), 1)]),
+        lambda case, axes: any(a.out != case.output_shape[i] for i, a in enumerate(_sized(axes), 1)),
         _bad_output_size,
     ),
     Rule(
@@ -184,7 +188,9 @@ RULES = (
     Rule(
         "WrongRank",
         "a tensor's rank or an attribute's length does not fit the operator",
-        lambda case, axes: not axes or (case.inputs["input_zp"].shape, case.inputs["weight_zp"].shape) != ((1,), (1,)),
+        lambda case, axes: (
+            not axes or (case.inputs["input_zp"].shape, case.inputs["weight_zp"].shape) != ((1,), (1,))
+        ),
         _bad_rank,
     ),
     Rule(
@@ -202,14 +208,16 @@ RULES = (
     Rule(
         "WrongInputType",
         "the input and weight types are not a legal pair, or a zero point's type differs from its tensor's",
-        lambda case, _: not _rows(case)
-        or any([case.dtypes[name] != case.dtypes[f"{name}_zp"] for name in ("input", "weight")]),
+        lambda case, _: (
+            not _rows(case)
+            or any(case.dtypes[name] != case.dtypes[f"{name}_zp"] for name in ("input", "weight"))
+        ),
         _bad_input_type,
     ),
     Rule(
         "WrongOutputType",
         "the output type does not go with the input and weight",
-        lambda case, _: (rows := _rows(case)) and all([row.y.name != case.dtypes["output"] for row in rows]),
+        lambda case, _: (rows := _rows(case)) and all(row.y.name != case.dtypes["output"] for row in rows),
         _bad_output_type,
     ),
     Rule(
@@ -234,9 +242,11 @@ RULES = (
     Rule(
         "ChannelMismatch",
         "the weight's channels are not those of the input and output",
-        lambda case, axes: axes
-        and (case.x.shape[-1], case.output_shape[-1])
-        != (case.w.shape[2 if case.operator.depthwise else -1], out_channels(case)),
+        lambda case, axes: (
+            axes
+            and (case.x.shape[-1], case.output_shape[-1])
+            != (case.w.shape[2 if case.operator.depthwise else -1], out_channels(case))
+        ),
     ),
 )
 
@@ -244,7 +254,7 @@ RULES = (
 def open_corner(case: Case, axes: Axes, valid: bool) -> str | None:
     # An exceeded level overrides an error. A dimension below one does not: Arm's own negatives have them.
     lists = [case.attrs[case.operator.pad], case.attrs["stride"], [a.kernel * a.dilation for a in axes]]
-    if any([max(values, default=0) > LEVEL_8K for values in lists]):
+    if any(max(values, default=0) > LEVEL_8K for values in lists):
         return "a kernel, stride or pad exceeds level 8K"
     if not valid:
         return None

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from genconv.case import Case
-from genconv.conv import Conv
+from genconv.conv import Axis, Conv
 from genconv.dtypes import DTYPES, INT8, INT16, INT32
 from genconv.errors import Inexpressible
 from genconv.kernels.adapter import Step
@@ -35,9 +35,11 @@ def from_digits(y: Any) -> Any:
 
 
 def framed(y: Any, margins: list[tuple[int, int]], fill: Any) -> Any:
-    """Add margins to the spatial axes of a channels-first output. No tap reaches them, so they hold the bias."""
+    """Add spatial margins to a channels-first output. No tap reaches them, so they hold the bias."""
     inner = [slice(before, before + size) for (before, _), size in zip(margins, y.shape[2:], strict=True)]
-    result = np.empty((*y.shape[:2], *(n + sum(m) for n, m in zip(y.shape[2:], margins, strict=True))), y.dtype)
+    result = np.empty(
+        (*y.shape[:2], *(n + sum(m) for n, m in zip(y.shape[2:], margins, strict=True))), y.dtype
+    )
     result[...] = fill
     result[:, :, *inner] = y
     return result
@@ -66,7 +68,9 @@ def _float_form(conv: Conv) -> tuple[Conv, list[Step]]:
         margins = [(max(-axis.before, 0), max(-axis.after, 0)) for axis in conv.axes]
         steps.append(Step(framed, {"margins": margins, "fill": conv.per_channel(bias)}))
         conv = conv.with_axes(a._replace(before=max(a.before, 0), after=max(a.after, 0)) for a in conv.axes)
-    target = Signature(OPERATORS["ConvTranspose" if conv.op.transposed else "Conv"], Types(acc, acc, acc, acc))
+    target = Signature(
+        OPERATORS["ConvTranspose" if conv.op.transposed else "Conv"], Types(acc, acc, acc, acc)
+    )
     return restate(conv._replace(bias=bias, x_zp=None, w_zp=None), target), steps
 
 
@@ -87,8 +91,8 @@ def _integer_form(conv: Conv) -> tuple[Conv, list[Step]]:
 def _spread(conv: Conv) -> Conv:
     """A transposed convolution as a forward one: the kernel flipped, over an input with gaps."""
     axes = [
-        axis._make(((axis.size - 1) * axis.stride + 1, axis.kernel, 1, 1, *(axis.kernel - 1 - p for p in axis[4:6]), 0, False))
-        for axis in conv.axes
+        Axis((a.size - 1) * a.stride + 1, a.kernel, 1, 1, a.kernel - 1 - a.before, a.kernel - 1 - a.after)
+        for a in conv.axes
     ]
     x = np.full((*conv.x.shape[:2], *[axis.size for axis in axes]), conv.x_offset, conv.x.dtype)
     x[:, :, *[slice(None, None, axis.stride) for axis in conv.axes]] = conv.x

@@ -28,16 +28,23 @@ def run_onnxruntime(model: dict[str, Any], optimise: bool, threads: int) -> Any:
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     if not optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    feeds = {name: array for name, array in model["inputs"] if array is not None and name not in model["constants"]}
+    feeds = {
+        name: array for name, array in model["inputs"] if array is not None and name not in model["constants"]
+    }
     serialised = build_model(**model).SerializeToString()
     try:
-        session = ort.InferenceSession(serialised, options, providers=["CPUExecutionProvider"], enable_fallback=False)
+        session = ort.InferenceSession(
+            serialised, options, providers=["CPUExecutionProvider"], enable_fallback=False
+        )
         return session.run(None, feeds)[0]
     except Exception as error:
         for sign, limit in (
             ("NOT_IMPLEMENTED : Could not find an implementation", "has no kernel for these types"),
             ("Dilation not supported for AutoPadType", "does not take SAME with dilation"),
-            ("Non per-tensor quantization is not supported", "takes no per-channel zero point in ConvInteger"),
+            (
+                "Non per-tensor quantization is not supported",
+                "takes no per-channel zero point in ConvInteger",
+            ),
         ):
             if sign in str(error):
                 raise NotImplementedError(limit) from None
