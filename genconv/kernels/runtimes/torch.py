@@ -195,7 +195,9 @@ def _forward_geometry(conv: Conv, broken: tuple[str, ...]) -> tuple[Conv, dict[s
     padding = [min(axis.before, axis.after) for axis in conv.axes]
     excess = [(axis.before - pad, axis.after - pad) for axis, pad in zip(conv.axes, padding, strict=True)]
     x = np.pad(conv.x, [(0, 0), (0, 0), *excess], constant_values=conv.x_offset)
-    return conv._replace(x=x), {"padding": padding}
+    rows = zip(conv.axes, x.shape[2:], padding, strict=True)
+    axes = [axis._replace(size=size, before=pad, after=pad) for axis, size, pad in rows]
+    return conv.with_axes(axes)._replace(x=x), {"padding": padding}
 
 
 def _transposed_geometry(conv: Conv, broken: tuple[str, ...]) -> tuple[dict[str, Any], list[Step]]:
