@@ -1,4 +1,4 @@
-"""A valid convolution in one layout, whatever its operator. Each size formula is here, once for every rank."""
+"""A valid convolution in one layout, whatever its operator. Each size formula is here, for every rank."""
 
 from collections.abc import Iterable
 from math import prod

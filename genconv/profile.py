@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +20,9 @@ OPERAND_DTYPES = tuple(
     if any(dtype in row[:2] for op in OPERATORS.values() for row in allowed_types(op, LATEST))
 )
 _UNLIMITED = 1 << 31
+_RANGES = ("kernel", "stride", "dilation", "pad", "channels", "groups", "batch")
+
+Measures = dict[str, tuple[int, int]]
 
 
 class Range(NamedTuple):
@@ -106,23 +109,28 @@ class Profile:
 
     def admits(self, conv: Conv) -> bool:
         """Whether a valid case is inside the limits."""
+        found = measures(conv)
         return (
             conv.signature._replace(version=self.tosa_version if conv.op.tosa else None) in self.signatures
             and (len(conv.axes) in self.ranks or self.ranks == Profile.ranks)
-            and all(
-                self.kernel.holds(a.kernel)
-                and self.stride.holds(a.stride)
-                and self.dilation.holds(a.dilation)
-                and self.pad.holds(abs(a.before), abs(a.after))
-                for a in conv.axes
-            )
-            and self.channels.holds(conv.x.shape[1], len(conv.w))
+            and all(getattr(self, name).holds(*found[name]) for name in _RANGES if name != "groups")
             and (conv.op.depthwise or self.groups.holds(conv.groups))
-            and self.batch.holds(conv.batch)
             and not (self.symmetric_weights and conv.w_offsets.any())
             and not (self.narrow_weights and conv.types.w is INT8 and (conv.w == INT8.low).any())
             and not (self.narrow_inputs and conv.types.x is INT8 and (conv.x == INT8.low).any())
         )
+
+    def narrowed(self, limits: Mapping[tuple[str, int], int]) -> "Profile":
+        """With tighter limits, each for one of `measures` and the low (0) or high (1) end of its range."""
+        changes: dict[str, Any] = {}
+        for name in _RANGES:
+            low, high = getattr(self, name)
+            high = max(min(high, limits.get((name, 1), high)), low, 1)
+            changes[name] = Range(min(max(low, limits.get((name, 0), low)), high), high)
+        ranks = Range(limits.get(("ranks", 0), 1), limits.get(("ranks", 1), 3))
+        changes["ranks"] = tuple(filter(ranks.holds, self.ranks))
+        changes["symmetric_weights"] = self.symmetric_weights or limits.get(("weight zero point", 1)) == 0
+        return replace(self, **changes) if limits else self
 
     def _why_empty(self) -> str:
         lines = ["no operator fits these filters. The choices are:"]
@@ -131,6 +139,23 @@ class Profile:
             ranks = ", ".join(map(str, op.ranks))
             lines.append(f"  {op}: format {op.format}; ranks {ranks}; dtypes {', '.join(dtypes)}")
         return "\n".join(lines)
+
+
+def measures(conv: Conv) -> Measures:
+    """The least and the greatest value in a case of each thing that a kernel may limit."""
+    _, kernel, stride, dilation, before, after, _, _ = zip(*conv.axes, strict=True)
+    values = {
+        "kernel": kernel,
+        "stride": stride,
+        "dilation": dilation,
+        "pad": [abs(pad) for pad in before + after],
+        "channels": (conv.x.shape[1], len(conv.w)),
+        "groups": (1 if conv.op.depthwise else conv.groups,),
+        "batch": (conv.batch,),
+        "ranks": (len(conv.axes),),
+        "weight zero point": (int(conv.w_zp is not None and conv.w_zp.any()),),
+    }
+    return {name: (min(each), max(each)) for name, each in values.items()}
 
 
 def _named(settings: Mapping[str, Any]) -> dict[str, Any]:

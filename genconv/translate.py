@@ -105,6 +105,17 @@ def _held(
     return (values.astype(np.int16) + shift).astype(target.numpy), np.asarray(moved).astype(target.numpy)
 
 
+def with_scalars(case: Case) -> Case:
+    """`case` with true scalars for the scales and zero points that have shape [1].
+
+    Case files use that shape, but the schemas call for a scalar, so a runtime is free to refuse it.
+    """
+    for name, array in case.inputs.items():
+        if name.endswith(("_scale", "_zero_point")) and array.shape == (1,):
+            case = case.with_input(name, array.reshape(()))
+    return case
+
+
 def with_rank(conv: Conv, rank: int) -> Conv:
     """`conv` with leading axes of size one added."""
     more = rank - len(conv.axes)

@@ -15,6 +15,7 @@ from genconv.kernels.reply import Reply
 from genconv.lowering import lower
 from genconv.oracles import literal
 from genconv.oracles.fast import Reference, reference
+from genconv.oracles.integers import near_tie
 from genconv.rules import broken_rules, open_corner
 
 PASS, SKIP = "pass", "skip"
@@ -157,6 +158,18 @@ def _errors(expected: Reference, output: Array, tolerance: Tolerance, conv: Conv
                 f"the errors are biased: they sum to {errors.sum():.4g} units, over TOSA's {most:.4g}",
             )
     return ~right, ""
+
+
+def allowance(truth: Truth, slack: int = 0) -> Array:
+    """How far each element may be from the stored output, for a checker that has no oracle."""
+    reference, dtype = truth.reference, truth.conv.types.y
+    if reference.ideal is None:
+        return np.zeros(())
+    if not dtype.is_float:
+        return np.maximum(near_tie(reference.ideal), slack)
+    rounding = np.nan_to_num(np.abs(reference.output.astype(float)), posinf=0) * 2.0 ** (-1 - dtype.fraction)
+    mantissa, exponent = np.frexp((reference.bound.unit * reference.bound.limit + rounding) * 1.0001)
+    return np.ldexp(np.ceil(mantissa * 64) / 64, exponent)  # up to six bits, which are the same on any CPU
 
 
 def _has_subnormals(conv: Conv) -> bool:

@@ -15,6 +15,7 @@ from genconv.strategies.fitting import MIN_ELEMENTS, fit
 from genconv.versions import tosa_version
 
 _OPTIONAL = ("kernel_shape", "strides", "pads", "dilations", "group", "auto_pad", "output_padding")
+DATA_SET = "data set"
 _NOTHING = np.zeros((), np.int8)
 
 
@@ -37,13 +38,20 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
         conv = _spelled(c, conv, profile)
         bias_length = len(w) if op.bias and c.chance(75) else 0
     if sketch.data_set is not None:
-        return data_sets.fill(
-            conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length
-        ), "data set"
+        return data_sets.fill(conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length), DATA_SET
     pattern = sketch.pattern or pattern
     if not float_data.suits(pattern, conv, profile):
         pattern = "random"
     return data.fill(c, conv, pattern, bias_length, profile), pattern
+
+
+def patterns(signature: Signature, profile: Profile) -> list[str]:
+    """The data patterns that cases of this signature can have."""
+    if not signature.types.x.is_float:
+        return list(dict.fromkeys(integer_data.PATTERNS))
+    old = signature.op.tosa and not tosa_version(signature.version).modern
+    names = [name for name in float_data.PATTERNS if name != "non-finite" or not (profile.finite or old)]
+    return list(dict.fromkeys(names)) + [DATA_SET] * (signature.op.tosa and not old)
 
 
 def _placeholder(shape: tuple[int, ...]) -> Array:

@@ -1,5 +1,6 @@
 """Export as C test vectors, with a runner that calls a kernel through `genconv.h`."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from math import prod
@@ -8,20 +9,19 @@ from typing import Any
 import numpy as np
 
 from genconv.case import Case
-from genconv.dtypes import DTYPES, FP32, Array, DType
+from genconv.dtypes import DTYPES, FP32, Array
 from genconv.formats.rendering import FOLDER, Templates
 from genconv.formats.stored import Piece, Stored, safe_name
 from genconv.lowering import axes_of
-from genconv.oracles.fast import Reference
-from genconv.oracles.integers import near_tie
 from genconv.rules import broken_rules
+from genconv.verdict import allowance
 
 HEADER = FOLDER / "genconv.h"
 _WORDS = {"nan": "NAN", "inf": "INFINITY", "-inf": "-INFINITY"}
 
 
 def attributes(case: Case) -> dict[str, Any]:
-    """The case's attributes, each as a string or a tuple of integers, with a valid case's geometry resolved."""
+    """The attributes, each as a string or a tuple of integers, with a valid case's geometry resolved."""
     attrs = {k: v if isinstance(v, str | tuple) else (int(v),) for k, v in case.attrs.items()}
     if not broken_rules(case):
         _, _, strides, dilations, before, after, _, _ = zip(*axes_of(case), strict=True)
@@ -59,8 +59,7 @@ def render(test: Stored, templates: Templates, part: str) -> Piece:
         expectation, reference = "OUTPUT", truth.reference
         checks["expected"] = _array(reference.output)
         if reference.ideal is not None:
-            allowed = _float_tolerance(reference, y_type) if y_type.is_float else near_tie(reference.ideal)
-            checks["tolerance"] = _array(allowed.astype(np.float32))
+            checks["tolerance"] = _array(allowance(truth).astype(np.float32))
     text = templates.render(
         "vectors.h.j2",
         case=case,
@@ -76,13 +75,14 @@ def render(test: Stored, templates: Templates, part: str) -> Piece:
     return Piece(path, {path: text.encode()}, f"c/{part}runner.c", (header, symbol, size))
 
 
-def _float_tolerance(reference: Reference, dtype: DType) -> Array:
-    """The bound around the stored output, rounded up to six bits so that the text is the same on any CPU."""
-    rounding = np.nan_to_num(np.abs(reference.output.astype(float)), posinf=0) * 2.0 ** (-1 - dtype.fraction)
-    mantissa, exponent = np.frexp((reference.bound.unit * reference.bound.limit + rounding) * 1.0001)
-    return np.ldexp(np.ceil(mantissa * 64) / 64, exponent)
-
-
 def bundle(path: str, entries: Sequence[tuple[str, str, int]], templates: Templates) -> dict[str, bytes]:
     runner = templates.render("runner.c.j2", tests=entries)
     return {path: runner.encode(), path.removesuffix("runner.c") + HEADER.name: HEADER.read_bytes()}
+
+
+def join(parts: Sequence[bytes], templates: Templates) -> bytes:
+    """One runner for the tests of several that `bundle` wrote."""
+    text = b"".join(parts).decode()
+    size = max(map(int, re.findall(r"output\[(\d+) /", text)), default=0)
+    found = zip(re.findall(r'"vectors/(.+)"', text), re.findall(r"&(t_[0-9a-f]{16})", text), strict=True)
+    return templates.render("runner.c.j2", tests=[(*each, size) for each in found]).encode()

@@ -5,12 +5,13 @@ from genconv.formats.onnx_graph import build_model
 from genconv.formats.onnx_write import tolerances
 from genconv.formats.rendering import Templates
 from genconv.formats.stored import Piece, Stored, safe_name
+from genconv.translate import with_scalars
 
 
 def render(test: Stored, templates: Templates, part: str) -> Piece:
     from onnx.numpy_helper import from_array
 
-    case, op = test.case, test.case.operator
+    case, op = with_scalars(test.case), test.case.operator
     inputs = [(name, case.inputs.get(name)) for name in op.inputs]
     model = build_model(
         op.name, inputs, dict(case.attrs), (op.y, DTYPES[case.dtypes[op.y]].numpy, [*case.output_shape])

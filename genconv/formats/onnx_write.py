@@ -1,5 +1,6 @@
 """Writing ONNX case files."""
 
+import json
 from collections.abc import Sequence
 from decimal import ROUND_UP, Context
 from hashlib import sha256
@@ -132,3 +133,14 @@ def render(test: Stored, templates: Templates, part: str) -> Piece:
 
 def bundle(path: str, entries: Sequence[Entry], templates: Templates) -> dict[str, bytes]:
     return {path: file(entries, templates)}
+
+
+def join(parts: Sequence[bytes], templates: Templates) -> bytes:
+    """One file with the cases of several that `bundle` wrote."""
+    entries = []
+    for document in map(json.loads, parts):
+        op, arrays = document["op"].removeprefix(PREFIX), document["fixtureArrays"]
+        texts = {name: compact(values) for name, values in arrays.items()}
+        entries += [Entry(op, case_text(case, templates), {}) for case in document["cases"]]
+        entries[-1].arrays.update(texts)
+    return file(entries, templates)

@@ -62,9 +62,8 @@ def read(path: Path | Unread, part: tuple[int, int] = (0, 1)) -> Iterator[Stored
         elif path.suffix != ".tosa" and not (
             isinstance(document, dict) and document.keys() & {"regions", "blocks"}
         ):
-            raise BadFile(
-                f'{path}: top level: neither a TOSA graph ("regions") nor an ONNX case file ("cases")'
-            )
+            cause = 'neither a TOSA graph ("regions") nor an ONNX case file ("cases")'
+            yield from [Unread("foreign", str(path), f"{path}: top level: {cause}")] * (not part[0])
         elif not part[0]:
             yield tosa_read.read(path, document)
     except BadFile as error:

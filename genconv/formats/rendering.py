@@ -1,6 +1,7 @@
 """The Jinja2 environment, its filters, and users' own templates."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,6 +54,7 @@ def _template(chosen: Templates, name: str) -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters |= {"flatc": flatc, "json": json.dumps, "c_string": c_string, "repr": repr}
+    environment.filters |= {"comment": comment, "markdown": markdown}
     return environment.get_template(name)
 
 
@@ -91,3 +93,13 @@ def c_string(text: str) -> str:
         for b in text.encode(errors="replace")
     )
     return f'"{"".join(plain)}"'
+
+
+def comment(text: str) -> str:
+    """One line that cannot end a Python comment, nor pass for an encoding declaration."""
+    return re.sub(r"(?<=coding)(?=[:=])", " ", "".join(c if c.isprintable() else " " for c in text))
+
+
+def markdown(text: str) -> str:
+    """One line in which no character is markup."""
+    return re.sub(r"[^\w ,.:;()=/-]|(?<!\w)_|_(?!\w)", lambda m: f"&#{ord(m[0])};", comment(text))

@@ -53,15 +53,19 @@ class Stored:
             return self.expected
         return self.truth.reference.output
 
+    @property
+    def misdeclared(self) -> str | None:
+        """What is wrong with the output shape of a valid case. No kernel can be given such a case."""
+        case = self.case
+        if self.truth.broken or (shape := output_shape(case, axes_of(case))) == case.output_shape:
+            return None
+        return f"it declares the output shape {list(case.output_shape)}, but the formulas give {list(shape)}"
+
     def fault(self) -> str | None:
         """What is wrong with the test itself."""
-        case, truth = self.case, self.truth
-        if not truth.broken and (shape := output_shape(case, axes_of(case))) != case.output_shape:
-            return (
-                f"it declares the output shape {list(case.output_shape)}, but the formulas give {list(shape)}"
-            )
-        if truth.unpredictable:
-            return None
+        truth = self.truth
+        if (wrong_shape := self.misdeclared) or truth.unpredictable:
+            return wrong_shape
         found = f"breaks {', '.join(truth.broken)}" if truth.broken else "is valid"
         for claim in self.claims:
             if claim.invalid != bool(truth.broken) or (claim.rule and claim.rule not in truth.broken):
@@ -76,10 +80,14 @@ class Stored:
 class Unread(NamedTuple):
     """Something found that gives no case."""
 
-    why: str  # "error", "skipped" or "other" (not a convolution)
+    why: str  # "error", "foreign" (JSON, but no test), "skipped" or "other" (not a convolution)
     origin: str
     message: str
     source: Any = None
+
+    @property
+    def bad(self) -> bool:
+        return self.why in ("error", "foreign")
 
 
 class Piece(NamedTuple):

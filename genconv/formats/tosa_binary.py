@@ -1,6 +1,6 @@
 """TOSA 1.0's flatbuffer, to and from the dictionaries that `test.json` holds.
 
-The `flatbuffers` package would take longer to build one graph than the rest of genconv takes to make the test,
+The `flatbuffers` package would take longer to build one graph than genconv takes to make the whole test,
 and it reads without checking bounds.
 """
 

@@ -46,7 +46,8 @@ def tables(version: Version) -> dict[str, tuple[Field, ...]]:
     numbers = version.number if version.number < (0, 70, 0) else (-1, -1, -1)
     tensor = _fields(
         "name:string shape:ints type:DType data:bytes variable:bool is_unranked:bool variable_name:string "
-        "offset:int size:int scale_type:DType scale_data:bytes block_shape:BlockShape scale_offset:int scale_size:int"
+        "offset:int size:int scale_type:DType scale_data:bytes block_shape:BlockShape "
+        "scale_offset:int scale_size:int"
     )
     if version.modern:
         tail = "local_bound:bool acc_type:DType"

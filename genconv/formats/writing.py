@@ -1,7 +1,7 @@
 """The formats that genconv writes. A new one is a module with `render`, and an entry here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from genconv.errors import choose
@@ -10,17 +10,32 @@ from genconv.formats.rendering import Templates
 from genconv.formats.stored import Piece, Stored
 from genconv.profile import split_names
 
+Join = Callable[[Sequence[bytes], Templates], bytes]
+
 
 class Format(NamedTuple):
     specs: tuple[str, ...]  # whose operators it can hold
     render: Callable[[Stored, Templates, str], Piece]  # given the subfolder for shared files
     bundle: Callable[[str, Sequence[Any], Templates], dict[str, bytes]] | None = None
+    shared: Mapping[
+        str, Join
+    ] = {}  # the names of the files that `bundle` writes, and how shards' copies join
 
 
 FORMATS = {
     "tosa": Format(("tosa",), tosa_write.render),
-    "onnx": Format(("onnx",), onnx_write.render, onnx_write.bundle),
-    "c": Format(("tosa", "onnx"), c_vectors.render, c_vectors.bundle),
+    "onnx": Format(
+        ("onnx",),
+        onnx_write.render,
+        onnx_write.bundle,
+        dict.fromkeys(("test.json", "errorif.json"), onnx_write.join),
+    ),
+    "c": Format(
+        ("tosa", "onnx"),
+        c_vectors.render,
+        c_vectors.bundle,
+        {"runner.c": c_vectors.join, c_vectors.HEADER.name: lambda parts, _: parts[0]},
+    ),
     "mlir": Format(("tosa",), mlir.render),
     "onnx-model": Format(("onnx",), onnx_model.render),
 }
@@ -34,6 +49,12 @@ def parse_formats(names: Iterable[str]) -> tuple[str, ...]:
 
 def part_folder(number: int) -> str:
     return f"part-{number + 1:04}/" if number else ""
+
+
+def joiner(path: str) -> Join | None:
+    """How to merge the shards' copies of a file, if it is one that many tests share."""
+    top, name = path.partition("/")[0], path.rpartition("/")[2]
+    return FORMATS[top].shared.get(name) if top in FORMATS else None
 
 
 def lone_files(test: Stored, with_output: bool = True) -> dict[str, bytes]:

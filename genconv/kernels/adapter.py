@@ -8,6 +8,7 @@ from genconv.case import Case
 
 # The reason to give when a path adds nothing for a case. Any other reason for a skip is reported before it.
 OTHER_PATH = "this path is for other cases"
+HIDDEN_FAULT = "a kernel cannot be shown a wrong operand or result list"
 
 
 class Setting(NamedTuple):

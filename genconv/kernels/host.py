@@ -21,7 +21,7 @@ from typing import Any
 from genconv.case import Case
 from genconv.kernels import wire
 from genconv.kernels.adapter import Adapter, Setting, run_steps
-from genconv.kernels.reply import call
+from genconv.kernels.reply import Reply, call
 from genconv.kernels.spec import Kernel
 
 
@@ -115,7 +115,7 @@ def _serve(channel: socket.socket, kernel: Kernel, problem: str | None) -> None:
         verb, *arguments = wire.receive(channel)
         answer: Any = None
         if verb == "run":
-            answer = call(lambda: run_steps(adapter.plan(*arguments)))  # noqa: B023
+            answer = _run(adapter, *arguments)
         elif verb == "prepare":
             _prepare(adapter, *arguments)
         else:
@@ -123,11 +123,21 @@ def _serve(channel: socket.socket, kernel: Kernel, problem: str | None) -> None:
         wire.send(channel, answer)
 
 
+def _run(adapter: Adapter, case: Case, setting: Setting) -> Reply:
+    try:
+        steps = adapter.plan(case, setting)
+    except NotImplementedError as limit:
+        return Reply("unsupported", str(limit))
+    except Exception as error:  # the kernel has not seen the case, so it is not to blame
+        return Reply("unsupported", f"the adapter could not state the case: {error!r}")
+    return call(lambda: run_steps(steps))
+
+
 def _prepare(adapter: Adapter, cases: list[Case], settings: list[Setting]) -> None:
     plans = []
     for case in cases:
         for setting in settings:
-            with contextlib.suppress(NotImplementedError):
+            with contextlib.suppress(Exception):  # `_run` reports it
                 plans.append(adapter.plan(case, setting))
     assert adapter.prepare
     adapter.prepare(plans)

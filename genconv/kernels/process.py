@@ -14,8 +14,9 @@ from typing import Any
 import genconv
 from genconv.errors import UsageError
 from genconv.kernels import wire
+from genconv.kernels.adapter import Setting
 from genconv.kernels.reply import Reply
-from genconv.kernels.spec import ISAS, Kernel, install_command
+from genconv.kernels.spec import Kernel, install_command
 
 # Loads this copy of genconv without its neighbours in site-packages, which another interpreter must not see.
 _BOOT = f"""
@@ -39,15 +40,10 @@ class Lost(Exception):
 
 
 class KernelProcess:
-    def __init__(self, kernel: Kernel, threads: int, isa: str) -> None:
+    def __init__(self, kernel: Kernel, setting: Setting) -> None:
         self._kernel = kernel
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self._control, theirs = socket.socketpair()
-        env = os.environ | dict.fromkeys(
-            ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)
-        )
-        # A dirty heap makes a read of unwritten memory fail every time, and not now and then.
-        env |= {"MALLOC_PERTURB_": "165", "PYTHONDONTWRITEBYTECODE": "1", "ORT_DISABLE_TELEMETRY": "1"}
         with theirs:
             self._host = subprocess.Popen(
                 [kernel.python or sys.executable, "-P", "-c", _BOOT, str(theirs.fileno())],
@@ -55,7 +51,7 @@ class KernelProcess:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                env=env | dict(kernel.adapter.env) | ISAS.get(isa, {}),
+                env=os.environ | kernel.environment(setting),
                 start_new_session=True,  # so that Ctrl-C is not mistaken for a crash
             )
         self._channel: socket.socket | None = None

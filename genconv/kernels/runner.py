@@ -7,14 +7,13 @@ import time
 from collections.abc import Sequence
 
 from genconv.case import Case
-from genconv.kernels.adapter import OTHER_PATH, Setting
+from genconv.kernels.adapter import HIDDEN_FAULT, OTHER_PATH, Setting
 from genconv.kernels.process import KernelProcess, Lost
 from genconv.kernels.reply import Reply
 from genconv.kernels.spec import Kernel
 from genconv.lowering import macs
 from genconv.verdict import SKIP, Truth, Verdict, arbitrate, judge
 
-HIDDEN_FAULT = "a kernel cannot be shown a wrong operand or result list"
 _MACS_PER_TIMEOUT = 2e6  # a default timeout grows with larger cases, so that a slow kernel is not called hung
 
 
@@ -28,7 +27,7 @@ class Runner:
 
     def process(self, setting: Setting) -> KernelProcess:
         if (key := (setting.threads, setting.isa)) not in self._processes:
-            self._processes[key] = KernelProcess(self.kernel, *key)
+            self._processes[key] = KernelProcess(self.kernel, setting)
         return self._processes[key]
 
     def version(self) -> str:
@@ -54,11 +53,13 @@ class Runner:
             self.slowest = max(self.slowest, time.monotonic() - start)
         except Lost as lost:
             reply = lost.reply
-        return judge(truth, reply, self.adapter.slack.get(setting.path, 0))
+        return judge(truth, reply, max(self.adapter.slack.get(setting.path, 0), self.kernel.slack))
 
-    def run_all(self, truth: Truth, settings: Sequence[Setting] = ()) -> tuple[Setting, Verdict]:
+    def run_all(
+        self, truth: Truth, settings: Sequence[Setting] = (), timeout: float | None = None
+    ) -> tuple[Setting, Verdict]:
         """The worst verdict over the settings, with a mismatch confirmed by the literal oracle."""
-        verdicts = [(setting, self.run(truth, setting)) for setting in settings or self.settings]
+        verdicts = [(setting, self.run(truth, setting, timeout)) for setting in settings or self.settings]
         setting, verdict = max(verdicts, key=lambda pair: _severity(pair[1]))
         return setting, arbitrate(truth, verdict)
 

@@ -41,6 +41,7 @@ class Kernel:
     threads: tuple[int, ...] = ()  # besides 1
     isas: tuple[str, ...] = ()  # besides no cap
     paths: tuple[str, ...] = ()  # of the adapter's; none means all
+    slack: int = 0  # steps by which its requantiser may miss
     payload: bytes = b""  # the file that holds it, for workers that share no disk
 
     @classmethod
@@ -71,6 +72,15 @@ class Kernel:
     def adapter(self) -> Adapter:
         return _adapter(self.kind, self.target)
 
+    def environment(self, setting: Setting) -> dict[str, str]:
+        """What its process starts with."""
+        threads = dict.fromkeys(
+            ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(setting.threads)
+        )
+        # A dirty heap makes a read of unwritten memory fail every time, and not now and then.
+        fixed = {"MALLOC_PERTURB_": "165", "PYTHONDONTWRITEBYTECODE": "1", "ORT_DISABLE_TELEMETRY": "1"}
+        return threads | fixed | dict(self.adapter.env) | ISAS.get(setting.isa, {})
+
     @property
     def settings(self) -> tuple[Setting, ...]:
         """Every way in which this kernel is run."""
@@ -86,6 +96,20 @@ def plugins() -> dict[str, str]:
     from importlib.metadata import entry_points
 
     return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
+
+
+def catalogue() -> list[dict[str, Any]]:
+    """Every kernel that has a name. Nothing imports a runtime to find this out."""
+    from importlib.metadata import distributions
+
+    rows = []
+    for name in (*BUILT_IN, *plugins()):
+        adapter = Kernel.parse(name).adapter
+        found = distributions(name=adapter.distribution) if adapter.distribution else ()
+        version = next((each.version for each in found), None if adapter.distribution else "a plugin")
+        state = {"installed": bool(version), "version": version, "install": install_command(name)}
+        rows.append({"name": name, **state, "supports": adapter.supports, "paths": adapter.paths})
+    return rows
 
 
 def install_command(name: str) -> str:

@@ -101,18 +101,9 @@ def _operand(values: Array, dtype: DType) -> tuple[Array, tuple[int, ...], str]:
 
 
 def _plan(case: Case, setting: Setting) -> list[Step]:
-    try:
-        return _steps(case, setting.path)
-    except NotImplementedError:
-        raise
-    except Exception as error:  # which would otherwise be held against IREE
-        raise NotImplementedError(f"genconv failed to write the function: {error!r}") from error
-
-
-def _steps(case: Case, path: str) -> list[Step]:
     case, finish = as_tosa(case)
-    invalid, variables = bool(broken_rules(case)), _PATHS[path]
-    if invalid and path != "constant":  # both paths pass the same verifier
+    invalid, variables = bool(broken_rules(case)), _PATHS[setting.path]
+    if invalid and setting.path != "constant":  # both paths pass the same verifier
         raise NotImplementedError(OTHER_PATH)
     arguments = {
         "source": mlir.function(case, Templates(), variables=variables),

@@ -10,7 +10,7 @@ from genconv.dtypes import FP16, INT8, INT32, UINT8, Array
 from genconv.errors import Inexpressible
 from genconv.kernels.adapter import OTHER_PATH, Adapter, Setting, Step
 from genconv.kernels.runtimes.litert_model import load_litert, run_litert
-from genconv.kernels.runtimes.lowering import framed, transposed, with_bias, without_axes
+from genconv.kernels.runtimes.lowering import cropped, framed, transposed, with_bias, without_axes
 from genconv.lowering import lower
 from genconv.operators import Signature, Types
 from genconv.rules import broken_rules
@@ -41,10 +41,6 @@ _FAULTS = {
 # The rules about an operand of which LiteRT sees only the length, not the rank.
 _VECTORS = {"BiasShapeMismatch": "B", "ConvBiasShapeMismatch": "bias", "WrongWeightScaleLength": "w_scale"}
 _NO_FORM = "LiteRT has no way to state this fault"
-
-
-def cropped(y: Any, crops: list[tuple[int, int]]) -> Any:
-    return y[:, :, *[slice(a, size - b) for (a, b), size in zip(crops, y.shape[2:], strict=True)]]
 
 
 def _plan(case: Case, setting: Setting) -> list[Step]:

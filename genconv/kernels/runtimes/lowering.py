@@ -6,7 +6,7 @@ import numpy as np
 
 from genconv.case import Case
 from genconv.conv import Axis, Conv
-from genconv.dtypes import DTYPES, INT8, INT16, INT32
+from genconv.dtypes import DTYPES, FP32, INT8, INT16, INT32
 from genconv.errors import Inexpressible
 from genconv.kernels.adapter import Step
 from genconv.lifting import lift
@@ -43,6 +43,10 @@ def framed(y: Any, margins: list[tuple[int, int]], fill: Any) -> Any:
     result[...] = fill
     result[:, :, *inner] = y
     return result
+
+
+def cropped(y: Any, crops: list[tuple[int, int]]) -> Any:
+    return y[:, :, *[slice(a, size - b) for (a, b), size in zip(crops, y.shape[2:], strict=True)]]
 
 
 def as_onnx(case: Case) -> tuple[Case, list[Step]]:
@@ -114,6 +118,9 @@ def model_arguments(case: Case, constant: bool) -> dict[str, Any]:
 def as_tosa(case: Case) -> tuple[Case, list[Step]]:
     """A TOSA 1.0 case with the same result, and the steps from its output to that of `case`."""
     if case.operator.tosa:
+        if case.dtypes["output"] == "FP32" != case.dtypes["input"] and not broken_rules(case):
+            for name in ("input", "weight", "input_zp", "weight_zp"):  # 1.0 has no widening float convolution
+                case = case.with_input(name, case.inputs[name], FP32)
         return translate(case, "tosa"), []
     result = translate(case, "tosa")
     rank = len(result.output_shape)

@@ -10,6 +10,7 @@ from genconv.formats.onnx_graph import build_model
 from genconv.kernels.adapter import OTHER_PATH, Adapter, Setting, Step
 from genconv.kernels.runtimes.lowering import as_onnx, model_arguments
 from genconv.lowering import axes_of
+from genconv.translate import with_scalars
 
 # A turn of its Python loops takes a few microseconds. Past this many, a slow answer could pass for a hang.
 _MOST_TURNS = 200_000
@@ -38,17 +39,6 @@ def run_onnx_reference(model: dict[str, Any], optimised: bool) -> Any:
             raise NotImplementedError("has no loops for more than three spatial axes") from None
         raise ValueError(f"{type(cause).__name__}: {cause}") from None
     return y
-
-
-def with_scalars(case: Case) -> Case:
-    """`case` with true scalars for the scales and zero points that have shape [1].
-
-    Case files use that shape, but the schemas call for a scalar, so a runtime is free to refuse it.
-    """
-    for name, array in case.inputs.items():
-        if name.endswith(("_scale", "_zero_point")) and array.shape == (1,):
-            case = case.with_input(name, array.reshape(()))
-    return case
 
 
 def _turns(case: Case, optimised: bool) -> int:

@@ -9,7 +9,7 @@ from genconv.case import Case
 from genconv.formats.onnx_graph import build_model
 from genconv.kernels.adapter import Adapter, Setting, Step
 from genconv.kernels.runtimes.lowering import as_onnx, model_arguments
-from genconv.kernels.runtimes.onnx_reference import with_scalars
+from genconv.translate import with_scalars
 
 
 def load_openvino() -> None:

@@ -9,7 +9,7 @@ from genconv.conv import Axis, Conv, Requant
 from genconv.dtypes import INT8, INT32, UINT8, Array
 from genconv.errors import Inexpressible, Unpredictable
 from genconv.kernels.adapter import OTHER_PATH, Adapter, Setting, Step
-from genconv.kernels.runtimes.lowering import framed, transposed, with_bias
+from genconv.kernels.runtimes.lowering import cropped, framed, transposed, with_bias
 from genconv.lowering import axes_of, lower, swap_channels
 from genconv.operators import Signature, Types
 from genconv.oracles.integers import TIE_BAND, accumulate
@@ -101,10 +101,6 @@ def run_torch_quantised(
         raise ValueError(error) from None
     finally:
         backend.engine = usual
-
-
-def cropped(y: Any, crops: list[tuple[int, int]]) -> Any:
-    return y[:, :, *[slice(a, size - b) for (a, b), size in zip(crops, y.shape[2:], strict=True)]]
 
 
 def _plan(case: Case, setting: Setting) -> list[Step]:

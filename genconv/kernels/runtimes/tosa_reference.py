@@ -75,15 +75,6 @@ def run_tosa_program(graph: bytes, npy: bytes, x_name: str, y_name: str) -> Any:
 
 
 def _plan(case: Case, setting: Setting) -> list[Step]:
-    try:
-        return _steps(case)
-    except NotImplementedError:
-        raise
-    except Exception as error:  # which would otherwise be held against the model
-        raise NotImplementedError(f"genconv failed to write the graph: {error!r}") from error
-
-
-def _steps(case: Case) -> list[Step]:
     case, finish = as_tosa(case)
     source = graph_of(case)
     graph = tosa_binary.encode(source.graph)

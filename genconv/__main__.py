@@ -1,0 +1,3 @@
+from genconv.cli import main
+
+main()

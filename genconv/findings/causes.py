@@ -1,0 +1,133 @@
+"""Telling whether two failures have one cause, so that one bug gives one fixture.
+
+A cause is what the plainest failing case still has: its traits. Nothing but a fix can prove two causes equal,
+so this errs towards a second fixture for one bug, and away from hiding one bug behind another.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from math import prod
+from typing import NamedTuple
+
+from genconv.conv import Conv
+from genconv.findings import edits
+from genconv.findings.knobs import Knob, knobs
+from genconv.findings.mistakes import SATURATION
+from genconv.operators import Signature
+from genconv.verdict import Truth
+
+# Sizes that stand in for each other, so that only their product counts.
+_PRODUCTS = {"input channels": "taps", "kernel": "taps", "batch": "windows"}
+_SIZES = ("taps", "windows", "output channels", "groups")
+# What a failure that needs particular values may hold on to just to reach them.
+_OFFSETS = {"input zero point", "weight zero point", "output zero point", "scales", "bias"}
+_GEOMETRY = {"pad", "stride", "dilation", "leftover", "derived pads"}
+_SMALL = 4
+
+
+def traits_of(conv: Conv) -> dict[str, int]:
+    values = defaultdict[str, list[int]](list)
+    for knob in knobs(conv):
+        values[_PRODUCTS.get(knob.trait, knob.trait)].append(knob.value)
+    found = {name: (prod if name in _SIZES else max)(each) for name, each in values.items() if name}
+    return found if conv.x.size else found | {"empty": 1}
+
+
+def scope_of(signature: Signature) -> str:
+    """The operator and operand types, which decide what code a kernel runs."""
+    return f"{signature.op} {signature.types.x} x {signature.types.w}"
+
+
+def _family(signature: Signature) -> str:
+    return " x ".join(d.name if d.is_float else f"{d.bits}-bit" for d in signature.types[:2])
+
+
+class Cause(NamedTuple):
+    kind: str
+    scope: str
+    rules: tuple[str, ...] = ()  # for a negative, all that counts: each with its format
+    traits: Mapping[str, int] = {}
+    values: str = ""  # if small values do not show it, the family of its types
+    transposed: bool = False
+    mistake: str | None = None
+    flaky: bool = False
+    spared: tuple[str, ...] = ()  # the scopes and paths on which its case was tried, and passed
+    path: str = ""
+
+    @classmethod
+    def of(
+        cls, kind: str, truth: Truth, path: str, plain: Conv | None = None, *, values: bool = False
+    ) -> "Cause":
+        signature = truth.case.signature
+        rules = tuple(f"{signature.op.format} {rule}" for rule in truth.broken)
+        traits = {} if rules else traits_of(plain or truth.conv)
+        family = _family(signature) if values else ""
+        return cls(kind, scope_of(signature), rules, traits, family, signature.op.transposed, path=path)
+
+    def _reaches(self, other: "Cause") -> bool:
+        geometric = not _GEOMETRY.isdisjoint(self.traits)
+        return (
+            (self.kind, self.rules) == (other.kind, other.rules)
+            and not {other.scope, other.path} & set(self.spared)
+            and not (geometric and self.transposed != other.transposed)
+        )
+
+    def _needs(self, loose: bool = False) -> dict[str, int]:
+        return {k: v for k, v in self.traits.items() if not ((loose or self.values) and k in _OFFSETS)}
+
+    def same(self, other: "Cause") -> bool:
+        """Whether `other`, which is shrunk too, is this cause again."""
+        if self.flaky or other.flaky:
+            return (self.flaky, self.kind, self.rules) == (other.flaky, other.kind, other.rules)
+        if self.mistake == other.mistake == SATURATION:
+            return True
+        if not self._reaches(other):
+            return False
+        loose = bool(self.values or other.values)
+        mine, theirs = self._needs(loose), other._needs(loose)
+        if self.mistake and other.mistake:
+            nested = mine.keys() <= theirs.keys() or theirs.keys() <= mine.keys()
+            return nested and self.mistake == other.mistake
+        # Whether small values show a failure can be chance, if a distinctive shape is what it is about.
+        shaped = not _GEOMETRY.isdisjoint(mine) or min(max([0, *t.values()]) for t in (mine, theirs)) > _SMALL
+        if self.values != other.values and not (shaped and not (self.values and other.values)):
+            return False
+        for name in mine.keys() | theirs.keys():
+            low, high = sorted((mine.get(name, 0), theirs.get(name, 0)))
+            # How soon a sum reaches a limit depends on its data.
+            slack = 4 if self.values and other.values and name == "taps" else 1.6
+            # A pad or stride brings a second window with it.
+            if not (low or name == "windows") or high > max(slack * low + 1, _SMALL):
+                return False
+        return True
+
+    def may_be(self, causes: Iterable["Cause"]) -> bool:
+        """Whether this failure, unshrunk and taken to need values, has all that one of these causes needs."""
+        return any(
+            not cause.flaky
+            and cause._reaches(self)
+            and cause.values in ("", self.values)
+            and all(self.traits.get(name, 0) > (size - 1) // 2 for name, size in cause._needs().items())
+            for cause in causes
+        )
+
+    def defused(self, conv: Conv, turn: int) -> Conv | None:
+        """`conv` without one of the things that this cause needs. `turn` rotates through them."""
+        needs = self._needs()
+        names = [name for name in sorted(needs) if name not in _SIZES or needs[name] > _SMALL] or sorted(
+            needs
+        )
+        names = ["values"] if self.values else [name for name in names if name != "empty"]
+        if not names:
+            return None
+        if (name := names[turn % len(names)]) == "values":
+            return edits.refilled(conv)
+        tried = set[str]()
+        while knob := next(_knobs_for(conv, name, tried), None):
+            tried.add(knob.name)
+            conv = next(iter(knob.turn(knob.floor)), conv)
+        return conv
+
+
+def _knobs_for(conv: Conv, trait: str, tried: set[str]) -> Iterator[Knob]:
+    return (k for k in knobs(conv) if _PRODUCTS.get(k.trait, k.trait) == trait and k.name not in tried)

@@ -1,0 +1,155 @@
+"""Well-known mistakes, each as the convolution that a kernel which makes it really computes."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from genconv.conv import Conv
+from genconv.dtypes import FP16, INT8, INT16, INT32, UINT8, Array, DType
+from genconv.errors import Unpredictable
+from genconv.findings import edits
+from genconv.lifting import lift, spec_layout
+from genconv.oracles import integers
+from genconv.oracles.sums import terms
+from genconv.verdict import Truth, compare
+
+SATURATION = "16-bit saturation"
+# A mistake yields variants: either another convolution, or the accumulators that come of it.
+Mistake = Callable[[Conv], Iterator[Conv | Array]]
+_MOST_MACS = 20_000_000
+
+
+def _zero_padding(conv: Conv) -> Iterator[Conv]:
+    if conv.x_offset and not conv.op.transposed:
+        x = np.pad(conv.x, [(0, 0), (0, 0), *[(axis.before, axis.after) for axis in conv.axes]])
+        axes = (
+            a._replace(size=size, before=0, after=0) for a, size in zip(conv.axes, x.shape[2:], strict=True)
+        )
+        yield conv.with_axes(axes)._replace(x=x)
+
+
+def _zeroed(field: str) -> Mistake:
+    def mistake(conv: Conv) -> Iterator[Conv]:
+        if (values := getattr(conv, field)) is not None:
+            yield edits.changed(conv, field, np.zeros_like(values))
+
+    return mistake
+
+
+def _flipped(conv: Conv) -> Iterator[Conv]:
+    spatial = tuple(range(2, conv.w.ndim))
+    return (conv._replace(w=np.flip(conv.w, axes)) for axes in (spatial, *zip(spatial)))
+
+
+def _swapped_pads(conv: Conv) -> Iterator[Conv]:
+    yield conv.with_axes(a._replace(before=a.after, after=a.before) for a in conv.axes)
+
+
+def _no_dilation(conv: Conv) -> Iterator[Conv]:
+    if not conv.op.transposed:  # a kernel as wide as before, with its taps bunched at the start
+        w = np.zeros((*conv.w.shape[:2], *[axis.span for axis in conv.axes]), conv.w.dtype)
+        w[...] = conv.w_offsets
+        w[:, :, *[slice(axis.kernel) for axis in conv.axes]] = conv.w
+        yield conv.with_axes(a._replace(kernel=a.span, dilation=1) for a in conv.axes)._replace(w=w)
+
+
+def _first_parameters(conv: Conv) -> Iterator[Conv]:
+    yield edits.map_per_channel(conv, lambda values: values[:1])
+
+
+def _dropped_tail(conv: Conv) -> Iterator[Conv]:
+    for kept in sorted(
+        {conv.cin // block * block for block in (1 << n for n in range(1, 13))} - {0, conv.cin}
+    ):
+        w = conv.w.copy()
+        w[:, kept:] = conv.w_offsets
+        yield conv._replace(w=w)
+
+
+def _wrapped(dtype: DType) -> Mistake:
+    def mistake(conv: Conv) -> Iterator[Array]:
+        if not conv.types.y.is_float:
+            sums = integers.accumulate(conv._replace(bias=None)).astype(dtype.numpy).astype(np.int64)
+            yield sums + _bias(conv)
+            yield (sums + _bias(conv)).astype(dtype.numpy)
+
+    return mistake
+
+
+def _through_float32(conv: Conv) -> Iterator[Array]:
+    if not conv.types.y.is_float:
+        yield integers.accumulate(conv).astype(np.float32).astype(np.int64)
+        yield integers.accumulate(conv._replace(bias=None)).astype(np.float32).astype(np.int64) + _bias(conv)
+
+
+def _through_float16(conv: Conv) -> Iterator[Conv]:
+    if conv.types.x.is_float:
+        x, w = (FP16.round(values.astype(np.float64)).astype(np.float32) for values in (conv.x, conv.w))
+        yield conv._replace(x=x, w=w)
+
+
+def _bias(conv: Conv) -> Array:
+    return conv.per_channel(np.zeros(1, np.int64) if conv.bias is None else conv.bias.astype(np.int64))
+
+
+def _saturated_pairs(conv: Conv) -> Iterator[Array]:
+    """x86's `vpmaddubsw` adds two products of an unsigned and a signed byte, and saturates the sum."""
+    if not ({conv.types.x, conv.types.w} <= {INT8, UINT8} and conv.taps > 1 and conv.x.size):
+        return
+    exact = integers.accumulate(conv).astype(np.int64)
+    x, w = (
+        values.astype(np.int64) - dtype.low
+        for values, dtype in zip((conv.x, conv.w), conv.types, strict=False)
+    )
+    for x_shift, w_shift in ((0, 128), (128, 0)):  # either operand may be the one that is made signed
+        sums = exact.copy()
+        for block, products in terms(conv, x - x_shift, w - w_shift, np.argwhere(np.ones(exact.shape))):
+            pairs = products[:, 0 : conv.taps - 1 : 2] + products[:, 1::2]
+            sums[*block.T] += (np.clip(pairs, INT16.low, INT16.high) - pairs).sum(axis=1)
+        yield sums
+
+
+MISTAKES: dict[str, Mistake] = {
+    "padding with 0 instead of the zero point": _zero_padding,
+    "a dropped bias": _zeroed("bias"),
+    "an ignored input zero point": _zeroed("x_zp"),
+    "an ignored weight zero point": _zeroed("w_zp"),
+    "a flipped kernel": _flipped,
+    "begin and end pads swapped": _swapped_pads,
+    "an ignored dilation": _no_dilation,
+    "the first channel's weight parameters used for all": _first_parameters,
+    "input channels past the last full block dropped": _dropped_tail,
+    SATURATION: _saturated_pairs,
+    "a 16-bit accumulator": _wrapped(INT16),
+    "a 32-bit accumulator": _wrapped(INT32),
+    "an integer sum rounded to float32": _through_float32,
+    "operands rounded to float16": _through_float16,
+}
+
+
+def named_mistake(failures: Sequence[tuple[Truth, Array]]) -> str | None:
+    """The mistake that gives each of these wrong outputs, of which the first is the shrunk case's.
+
+    Many mistakes agree on a case of zeros and ones, so it takes the other cases to tell them apart. Only
+    saturation is exempt: its values are unmistakable, and which terms pair up in a long sum is unknown.
+    """
+    for name, mistake in MISTAKES.items():
+        cases = failures[:1] if name == SATURATION and failures[0][0].conv.taps <= 32 else failures
+        if all(_explains(mistake, truth.conv, output) for truth, output in cases):
+            return name
+    return None
+
+
+def _explains(mistake: Mistake, conv: Conv, output: Array) -> bool:
+    with contextlib.suppress(Unpredictable):
+        for variant in mistake(conv) if conv.macs <= _MOST_MACS else ():
+            if isinstance(variant, Conv):
+                truth = Truth(lift(variant))
+                if not (truth.broken or truth.unpredictable or compare(truth, output).failed):
+                    return True
+            else:
+                result = integers.requantise(conv, conv.requant, variant)[0] if conv.requant else variant
+                if np.array_equal(spec_layout(conv.op, result), output):
+                    return True
+    return False

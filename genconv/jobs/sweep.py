@@ -1,0 +1,169 @@
+"""One unit of fuzzing: run some cases, and put each failure down to a cause."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from zlib import crc32
+
+from genconv.conv import Layer
+from genconv.coverage import Value, features, has_any
+from genconv.findings.causes import Cause
+from genconv.findings.finding import Finding, Investigation, hang_limit
+from genconv.findings.trial import Trial
+from genconv.jobs.tally import Outcome, Ruling
+from genconv.kernels.adapter import Setting
+from genconv.kernels.runner import runner_for
+from genconv.kernels.spec import Kernel
+from genconv.lifting import lift
+from genconv.lowering import macs
+from genconv.operators import Signature
+from genconv.profile import Measures, Profile, measures
+from genconv.sampling import Sampler
+from genconv.verdict import SKIP, Truth, Verdict
+
+_BATCH = 25  # cases that a compiler is given at once
+_TRIES = 4  # draws for each case that is meant to cover something new
+_SHRUNK_IN_FULL = 6  # failures of one cause; from then on, ever fewer are
+
+
+class Known(NamedTuple):
+    """A cause that needs no new fixture."""
+
+    forms: tuple[Cause, ...]
+    macs: int  # of its fixture, or 0 if that is not to be replaced by a smaller one
+    sightings: int = 0  # in this run
+
+
+@dataclass(frozen=True)
+class Sweep:
+    kernel: Kernel
+    profile: Profile
+    sampler: Sampler
+    indices: range
+    known: tuple[Known, ...] = ()
+    wanted: frozenset[tuple[Value, Value]] = frozenset()
+    most: float = float("inf")  # cases to run
+    deadline: float | None = None
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    signature: Signature
+    measures: Measures | None  # of a valid case
+    cause: int | None = None  # which of the known ones
+    finding: Finding | None = None  # of a new cause, or smaller than that of a known one
+    layer: Layer | None = None
+
+
+def sweep(unit: Sweep) -> list[Result]:
+    """Stops at the first sighting of a cause, so that it is saved at once and later units know of it."""
+    return list(_Sweeper(unit).results())
+
+
+@dataclass
+class _Sweeper:
+    unit: Sweep
+    known: list[Known] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.known, self.runner = list(self.unit.known), runner_for(self.unit.kernel)
+        self._start, self._doubting = time.time(), 0.0
+
+    def results(self) -> Iterator[Result]:
+        ran = 0
+        for truth in self._truths():
+            setting, verdict = self.runner.run_all(truth, timeout=self._timeout(truth))
+            case, valid = truth.case, not truth.broken
+            ruling = {self.unit.kernel.name: Ruling(verdict.kind, verdict.message)}
+            errorif = next(iter(truth.broken), None)
+            outcome = Outcome(case.name, case.op, case.dtypes, errorif, macs(case), features(truth), ruling)
+            result = Result(outcome, case.signature, measures(truth.conv) if valid else None)
+            if verdict.failed:
+                cause, finding = self._triage(truth, setting, verdict)
+                yield result._replace(cause=cause, finding=finding, layer=truth.conv.layer if valid else None)
+                if cause is None or not self.known[cause].sightings:
+                    return
+                known = self.known[cause]
+                smaller = macs(finding.case) if finding else known.macs
+                self.known[cause] = known._replace(sightings=known.sightings + 1, macs=smaller)
+            else:
+                yield result
+            ran += verdict.kind != SKIP
+            if ran >= self.unit.most or self._late():
+                return
+
+    def _late(self) -> bool:
+        return self.unit.deadline is not None and time.time() > self.unit.deadline
+
+    def _truths(self) -> Iterator[Truth]:
+        indices = self.unit.indices
+        for start in range(0, len(indices), _BATCH):
+            if self._late():
+                return
+            batch = [self._draw(index) for index in indices[start : start + _BATCH]]
+            self.runner.prepare([truth.case for truth in batch])
+            yield from batch
+
+    def _draw(self, index: int) -> Truth:
+        for attempt in range(_TRIES if self.unit.wanted else 1):
+            truth = Truth(self.unit.sampler.case(index + (attempt << 44)))
+            if not self.unit.wanted or has_any(features(truth), self.unit.wanted):
+                break
+        return truth
+
+    def _timeout(self, truth: Truth) -> float | None:
+        """A case that has all that a known hang needs is not waited for long."""
+        if any(known.forms[0].kind == "timeout" and known.sightings for known in self.known):
+            failure = Cause.of("timeout", truth, "", values=True)
+            if any(failure.may_be(known.forms) for known in self.known if known.sightings):
+                return hang_limit(self.runner)
+        return None
+
+    def _triage(self, truth: Truth, setting: Setting, verdict: Verdict) -> tuple[int | None, Finding | None]:
+        failure = Cause.of(verdict.kind, truth, setting.path, values=True)
+        suspects = [i for i, known in enumerate(self.known) if failure.may_be(known.forms)]
+        if not suspects:
+            return self._investigate(truth, setting, verdict)
+        suspects.sort(key=lambda i: -len(self.known[i].forms[0].traits))
+        if truth.broken or (verdict.kind == "timeout" and self.known[suspects[0]].sightings):
+            return suspects[0], None
+        # Take away what each suspect needs. A case that still fails then has another cause.
+        turn = crc32(truth.case.name.encode())
+        trial = Trial(truth, verdict.kind, lambda t: self.runner.run(t, setting), self.unit.profile)
+        conv, culprit = truth.conv, None
+        for i in suspects:
+            defused = self.known[i].forms[0].defused(conv, turn)
+            if defused is None or not trial.fails(defused):
+                culprit = i
+                break
+            conv = defused
+        if culprit is None:
+            other = Truth(lift(conv, truth.case.name))
+            if (again := self.runner.run(other, setting)).kind == verdict.kind:
+                return self._investigate(other, setting, again)
+            culprit = suspects[0]
+        # A rarer cause may need all that this one does, so some of these are shrunk all the same. A run
+        # against the clock spends no more than a quarter of its time on that.
+        sightings, start = self.known[culprit].sightings, time.time()
+        spare = self.unit.deadline is None or self._doubting < (start - self._start) / 4 - self.runner.slowest
+        if sightings and not (spare and turn % sightings < _SHRUNK_IN_FULL):
+            return culprit, None
+        found = self._investigate(truth, setting, verdict)
+        self._doubting += time.time() - start
+        return found
+
+    def _investigate(
+        self, truth: Truth, setting: Setting, verdict: Verdict
+    ) -> tuple[int | None, Finding | None]:
+        work = Investigation(self.runner, setting, truth, verdict, self.unit.profile)
+        cause = match(self.known, work.cause)
+        if cause is None:
+            cause = match(self.known, work.named_cause)
+        if cause is not None and not (work.macs < self.known[cause].macs and not work.named_cause.flaky):
+            return cause, None
+        return cause, work.finding()
+
+
+def match(known: list[Known], cause: Cause) -> int | None:
+    return next((i for i, each in enumerate(known) if any(form.same(cause) for form in each.forms)), None)
