@@ -40,7 +40,7 @@ def load(path: str | Path) -> list[Case]:
 
 def expected(case: Case) -> Array:
     """The oracle's output. Raises `ValueError` if the case is invalid, or the spec leaves its result open."""
-    return np.ascontiguousarray(Truth(_as_case(case)).reference.output)
+    return np.ascontiguousarray(Truth(as_case(case)).reference.output)
 
 
 def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack: int = 0) -> None:
@@ -49,7 +49,7 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
     A case that the kernel does not support is discarded under `@given`, and skips the test elsewhere.
     """
     __tracebackhide__ = True
-    case, raised = _as_case(case), list[Exception]()
+    case, raised = as_case(case), list[Exception]()
 
     def run() -> Any:
         try:
@@ -75,7 +75,7 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
         raise SkipTest(verdict.message)
 
 
-def _as_case(case: Any) -> Case:
+def as_case(case: Any) -> Case:
     """A `Case` from any object with the fields of the interface."""
     if isinstance(case, Case):
         return case

@@ -52,12 +52,13 @@ def finish(command: str, summary: Summary, options: Mapping[str, Any]) -> int:
 def _lines(command: str, s: Summary) -> Iterator[str]:
     failures = s.get("failures", [])
     if command in ("fuzz", "shrink", "nightly"):
-        yield from (line for failure in failures for line in _finding(failure))
+        for failure in failures:
+            yield from (*_finding(failure), *[""] * (failure["label"] != "invalid input"))
     else:
         yield from (line for failure in failures[:_LISTED] for line in _failure(failure))
         if len(failures) > _LISTED:
             yield f"... and {len(failures) - _LISTED} more failures, which --json lists"
-    if failures:
+    if failures and failures[-1].get("label") in (None, "invalid input"):
         yield ""
     yield _headline(command, s)
     for label, text in _rows(command, s):
@@ -81,7 +82,7 @@ def _finding(f: Summary) -> Iterator[str]:
     if f["label"] == "invalid input":
         yield f"{head[:160]}\n  replay: {f['replay']}"
         return
-    yield f"\n{head}"
+    yield head
     yield f"  {f['shrunk']}"
     yield f"  case {f['index']}, shrunk to {f['macs']:,} MACs; seen in {f['sightings']:,} of the cases"
     yield from (f"  - {line}" for line in f["diagnosis"])

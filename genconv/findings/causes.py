@@ -9,11 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from genconv.conv import Conv
 from genconv.findings import edits
 from genconv.findings.knobs import Knob, knobs
 from genconv.findings.mistakes import SATURATION
 from genconv.operators import Signature
+from genconv.oracles.integers import accumulate
 from genconv.verdict import Truth
 
 # Sizes that stand in for each other, so that only their product counts.
@@ -22,6 +25,7 @@ _SIZES = ("taps", "windows", "output channels", "groups")
 # What a failure that needs particular values may hold on to just to reach them.
 _OFFSETS = {"input zero point", "weight zero point", "output zero point", "scales", "bias"}
 _GEOMETRY = {"pad", "stride", "dilation", "leftover", "derived pads"}
+_HUGE = "huge scaled value"
 _SMALL = 4
 
 
@@ -30,7 +34,17 @@ def traits_of(conv: Conv) -> dict[str, int]:
     for knob in knobs(conv):
         values[_PRODUCTS.get(knob.trait, knob.trait)].append(knob.value)
     found = {name: (prod if name in _SIZES else max)(each) for name, each in values.items() if name}
-    return found if conv.x.size else found | {"empty": 1}
+    corners = {"empty": not conv.x.size, "non-finite": not np.isfinite(conv.x).all(), _HUGE: _overshoots(conv)}
+    return found | {name: 1 for name, present in corners.items() if present}
+
+
+def _overshoots(conv: Conv) -> bool:
+    """Whether a requantiser meets a value so far out of range that the value alone may be its trouble."""
+    if not conv.requant:
+        return False
+    x_scale, w_scale, y_scale = (scale.astype(float) for scale in conv.requant[:3])
+    gain = conv.per_channel(np.asarray(x_scale * w_scale / y_scale))
+    return bool(np.abs(accumulate(conv) * gain).max(initial=0) > 2**22)
 
 
 def scope_of(signature: Signature) -> str:
@@ -51,6 +65,7 @@ class Cause(NamedTuple):
     transposed: bool = False
     mistake: str | None = None
     flaky: bool = False
+    runaway: bool = False  # the kernel hangs, or has to be stopped
     spared: tuple[str, ...] = ()  # the scopes and paths on which its case was tried, and passed
     path: str = ""
 
@@ -61,6 +76,8 @@ class Cause(NamedTuple):
         signature = truth.case.signature
         rules = tuple(f"{signature.op.format} {rule}" for rule in truth.broken)
         traits = {} if rules else traits_of(plain or truth.conv)
+        if plain and _HUGE in traits:  # the rest of the case only serves to make that value
+            traits, values = {_HUGE: 1}, True
         family = _family(signature) if values else ""
         return cls(kind, scope_of(signature), rules, traits, family, signature.op.transposed, path=path)
 
@@ -80,6 +97,8 @@ class Cause(NamedTuple):
         if self.flaky or other.flaky:
             return (self.flaky, self.kind, self.rules) == (other.flaky, other.kind, other.rules)
         if self.mistake == other.mistake == SATURATION:
+            return True
+        if self.kind == other.kind and _HUGE in self.traits and _HUGE in other.traits:
             return True
         if not self._reaches(other):
             return False
@@ -121,7 +140,7 @@ class Cause(NamedTuple):
         if not names:
             return None
         if (name := names[turn % len(names)]) == "values":
-            return edits.refilled(conv)
+            return [*edits.with_small_values(conv)][_HUGE in needs]
         tried = set[str]()
         while knob := next(_knobs_for(conv, name, tried), None):
             tried.add(knob.name)

@@ -176,6 +176,8 @@ def also_rescaled(conv: Conv, original: Conv) -> Iterator[Conv]:
 def retyped(conv: Conv, target: Signature) -> Conv:
     """`conv` under another operator or types, with the same numbers. Raises `Inexpressible`."""
     op, types, _ = target
+    if op.tosa and (conv.auto_pad != "NOTSET" or "output_shape" in conv.spelled):
+        raise Inexpressible("TOSA derives no pads")
     while len(conv.axes) > op.ranks[-1] and conv.axes[0].size == conv.axes[0].kernel == conv.axes[0].out == 1:
         conv = without_axis(conv, 0)
     if op.transposed != conv.op.transposed:

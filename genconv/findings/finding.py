@@ -1,6 +1,7 @@
 """From one failing case to a finding: shrunk, confirmed and explained."""
 
 import platform
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from genconv.findings.reduce import Reducer
 from genconv.findings.reduce_negative import reduce_negative
 from genconv.findings.trial import Trial
 from genconv.kernels.adapter import Setting
+from genconv.kernels.process import STOPPED
 from genconv.kernels.runner import Runner
 from genconv.lifting import lift
 from genconv.lowering import macs
@@ -23,6 +25,7 @@ from genconv.profile import Profile
 from genconv.verdict import PASS, Truth, Verdict, arbitrate
 
 _REPEATS = 3
+_SECONDS, _NEGATIVE_SECONDS = 30, 4
 
 
 class Finding(NamedTuple):
@@ -45,6 +48,11 @@ def cpu() -> dict[str, str]:
     return {"machine": platform.machine(), "features": " ".join(sorted(names))}
 
 
+def runs_away(verdict: Verdict) -> bool:
+    """Whether the kernel had to be stopped, which makes each such case slow."""
+    return verdict.kind == "timeout" or verdict.message.startswith(STOPPED)
+
+
 def hang_limit(runner: Runner) -> float:
     """How long to wait for a case that is no larger than one that is known to hang."""
     return max(0.2, 10 * runner.slowest)
@@ -62,13 +70,18 @@ class Investigation:
     repeats: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        hangs = self.verdict.kind == "timeout"
-        self._limit = hang_limit(self.runner) if hangs else None
-        self.trial = Trial(self.truth, self.verdict.kind, self._run, self.profile, 150 if hangs else 1000)
+        self._limit = hang_limit(self.runner) if runs_away(self.verdict) else None
+        self.trial = Trial(self.truth, self.verdict.kind, self._run, self.profile)
         self.repeats = self.trial.fails(self.truth.case)
+        self._allow(_NEGATIVE_SECONDS if self.truth.broken else _SECONDS)
+
+    def _allow(self, seconds: float) -> None:
+        """A limit for kernels that take long to fail or to restart. A slow kernel gets more."""
+        self.trial.deadline = time.monotonic() + max(seconds, 10 * seconds * self.runner.usual)
 
     def _run(self, truth: Truth, setting: Setting | None = None) -> Verdict:
-        return self.runner.run(truth, setting or self.setting, self._limit)
+        verdict = self.runner.run(truth, setting or self.setting, self._limit)
+        return self.verdict if self._limit and runs_away(verdict) else verdict
 
     @cached_property
     def _reducer(self) -> Reducer | None:
@@ -112,7 +125,7 @@ class Investigation:
         pairs = ((truth, verdict), (self.truth, self.verdict))
         outputs = [(t, v.output) for t, v in pairs if v.output is not None]
         mistake = named_mistake(outputs) if steady and len(outputs) == len(pairs) else None
-        return self.cause._replace(flaky=not steady, mistake=mistake)
+        return self.cause._replace(flaky=not steady, mistake=mistake, runaway=bool(self._limit))
 
     def finding(self) -> Finding:
         truth, verdict, steady = self._confirmed
@@ -123,6 +136,7 @@ class Investigation:
             notes.append("flaky: it does not fail every time in a fresh process")
         elif not truth.broken:
             self.trial.budget += 200
+            self._allow(_SECONDS / 3)
             notes += diagnosis.needs(self.trial, truth.conv)
             if not self._limit:
                 spared = self._elsewhere(truth, notes.append)

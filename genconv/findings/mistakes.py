@@ -20,13 +20,18 @@ Mistake = Callable[[Conv], Iterator[Conv | Array]]
 _MOST_MACS = 20_000_000
 
 
+def _padded(conv: Conv, value: int) -> Conv:
+    """`conv` with its padding made part of the input."""
+    if conv.op.transposed:
+        return conv
+    x = np.pad(conv.x, [(0, 0), (0, 0), *[(a.before, a.after) for a in conv.axes]], constant_values=value)
+    axes = (a._replace(size=n, before=0, after=0) for a, n in zip(conv.axes, x.shape[2:], strict=True))
+    return conv.with_axes(axes)._replace(x=x)
+
+
 def _zero_padding(conv: Conv) -> Iterator[Conv]:
-    if conv.x_offset and not conv.op.transposed:
-        x = np.pad(conv.x, [(0, 0), (0, 0), *[(axis.before, axis.after) for axis in conv.axes]])
-        axes = (
-            a._replace(size=size, before=0, after=0) for a, size in zip(conv.axes, x.shape[2:], strict=True)
-        )
-        yield conv.with_axes(axes)._replace(x=x)
+    if conv.x_offset:
+        yield _padded(conv, 0)
 
 
 def _zeroed(field: str) -> Mistake:
@@ -97,15 +102,17 @@ def _saturated_pairs(conv: Conv) -> Iterator[Array]:
     """x86's `vpmaddubsw` adds two products of an unsigned and a signed byte, and saturates the sum."""
     if not ({conv.types.x, conv.types.w} <= {INT8, UINT8} and conv.taps > 1 and conv.x.size):
         return
+    conv = _padded(conv, conv.x_offset)
     exact = integers.accumulate(conv).astype(np.int64)
     x, w = (
         values.astype(np.int64) - dtype.low
         for values, dtype in zip((conv.x, conv.w), conv.types, strict=False)
     )
-    for x_shift, w_shift in ((0, 128), (128, 0)):  # either operand may be the one that is made signed
+    # Either operand may be the one that is made signed, and a row of odd length shifts the pairs after it.
+    for x_shift, w_shift, first in ((0, 128, 0), (128, 0, 0), (0, 128, 1)):
         sums = exact.copy()
         for block, products in terms(conv, x - x_shift, w - w_shift, np.argwhere(np.ones(exact.shape))):
-            pairs = products[:, 0 : conv.taps - 1 : 2] + products[:, 1::2]
+            pairs = products[:, first : conv.taps - 1 : 2] + products[:, first + 1 :: 2]
             sums[*block.T] += (np.clip(pairs, INT16.low, INT16.high) - pairs).sum(axis=1)
         yield sums
 

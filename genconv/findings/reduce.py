@@ -119,7 +119,7 @@ class Reducer:
         for value in (0, 1):
             stop = self.trial.calls + _CALLS_PER_ARRAY
             pending = deque([np.flatnonzero((flat() != 0) & (flat() != value))])
-            while pending and self.trial.calls < min(stop, self.trial.budget):
+            while pending and self.trial.calls < stop and not self.trial.spent:
                 places = pending.popleft()
                 if places.size and not self._set(name, places, value) and places.size > 1:
                     pending += np.array_split(places, 2)

@@ -1,7 +1,9 @@
 """Asking whether another case fails as the first one did."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 
@@ -22,6 +24,7 @@ class Trial:
     run: Callable[[Truth], Verdict]
     profile: Profile = Profile()  # noqa: RUF009
     budget: int = 1000  # kernel calls
+    deadline: float = inf  # on the monotonic clock
     calls: int = 0
     _seen: dict[bytes, Verdict] = field(default_factory=dict)
 
@@ -41,11 +44,15 @@ class Trial:
         key = candidate.digest()
         if key not in self._seen:
             truth = Truth(candidate, self.first.tolerance)
-            if self.calls >= self.budget or truth.broken != self.first.broken or truth.unpredictable:
+            if self.spent or truth.broken != self.first.broken or truth.unpredictable:
                 return Verdict(SKIP)
             self.calls += 1
             self._seen[key] = self.run(truth)._replace(output=None)
         return self._seen[key]
+
+    @property
+    def spent(self) -> bool:
+        return self.calls >= self.budget or time.monotonic() > self.deadline
 
     def fails(self, candidate: Case | Conv) -> bool:
         return self.verdict(candidate).kind == self.kind

@@ -9,7 +9,7 @@ from zlib import crc32
 from genconv.conv import Layer
 from genconv.coverage import Value, features, has_any
 from genconv.findings.causes import Cause
-from genconv.findings.finding import Finding, Investigation, hang_limit
+from genconv.findings.finding import Finding, Investigation, hang_limit, runs_away
 from genconv.findings.trial import Trial
 from genconv.jobs.tally import Outcome, Ruling
 from genconv.kernels.adapter import Setting
@@ -73,14 +73,17 @@ class _Sweeper:
     def results(self) -> Iterator[Result]:
         ran = 0
         for truth in self._truths():
-            setting, verdict = self.runner.run_all(truth, timeout=self._timeout(truth))
+            hang = self._runaway(truth)
+            limit = None if hang is None else hang_limit(self.runner)  # it is not waited for again
+            setting, verdict = self.runner.run_all(truth, timeout=limit)
             case, valid = truth.case, not truth.broken
             ruling = {self.unit.kernel.name: Ruling(verdict.kind, verdict.message)}
             errorif = next(iter(truth.broken), None)
             outcome = Outcome(case.name, case.op, case.dtypes, errorif, macs(case), features(truth), ruling)
             result = Result(outcome, case.signature, measures(truth.conv) if valid else None)
             if verdict.failed:
-                cause, finding = self._triage(truth, setting, verdict)
+                expected = hang is not None and runs_away(verdict)
+                cause, finding = (hang, None) if expected else self._triage(truth, setting, verdict)
                 yield result._replace(cause=cause, finding=finding, layer=truth.conv.layer if valid else None)
                 if cause is None or not self.known[cause].sightings:
                     return
@@ -112,12 +115,12 @@ class _Sweeper:
                 break
         return truth
 
-    def _timeout(self, truth: Truth) -> float | None:
-        """A case that has all that a known hang needs is not waited for long."""
-        if any(known.forms[0].kind == "timeout" and known.sightings for known in self.known):
-            failure = Cause.of("timeout", truth, "", values=True)
-            if any(failure.may_be(known.forms) for known in self.known if known.sightings):
-                return hang_limit(self.runner)
+    def _runaway(self, truth: Truth) -> int | None:
+        """A known cause that makes the kernel hang, if this case has all that it needs."""
+        for i, known in enumerate(self.known):
+            first = known.forms[0]
+            if first.runaway and Cause.of(first.kind, truth, first.path, values=True).may_be(known.forms):
+                return i
         return None
 
     def _triage(self, truth: Truth, setting: Setting, verdict: Verdict) -> tuple[int | None, Finding | None]:
@@ -126,7 +129,7 @@ class _Sweeper:
         if not suspects:
             return self._investigate(truth, setting, verdict)
         suspects.sort(key=lambda i: -len(self.known[i].forms[0].traits))
-        if truth.broken or (verdict.kind == "timeout" and self.known[suspects[0]].sightings):
+        if truth.broken:
             return suspects[0], None
         # Take away what each suspect needs. A case that still fails then has another cause.
         turn = crc32(truth.case.name.encode())

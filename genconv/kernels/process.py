@@ -27,6 +27,7 @@ spec.loader.exec_module(sys.modules["genconv"])
 from genconv.kernels.host import main
 main()
 """
+STOPPED = "stopped, since it "
 _LOAD_SECONDS = 300
 _WATCH_SECONDS = 0.05
 _LOG_BYTES = 256 << 20
@@ -117,7 +118,7 @@ class KernelProcess:
             if (excess := self._excess()) or time.monotonic() > deadline:
                 self._stop()
                 raise Lost(
-                    Reply("crash", excess) if excess else Reply("timeout", f"no answer in {timeout:g} s")
+                    Reply("crash", STOPPED + excess) if excess else Reply("timeout", f"no answer in {timeout:g} s")
                 )
         try:
             return wire.receive(channel)

@@ -23,6 +23,7 @@ class Runner:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.adapter, self.settings = kernel, kernel.adapter, kernel.settings
         self.slowest = 0.0  # the longest that an answer has taken, in seconds
+        self.usual = 0.0  # a moving average of the same
         self._processes: dict[tuple[int, str], KernelProcess] = {}
 
     def process(self, setting: Setting) -> KernelProcess:
@@ -50,7 +51,8 @@ class Runner:
         start = time.monotonic()
         try:
             reply: Reply = process.request(("run", case, setting), min(timeout or limit, limit))
-            self.slowest = max(self.slowest, time.monotonic() - start)
+            took = time.monotonic() - start
+            self.slowest, self.usual = max(self.slowest, took), 0.9 * self.usual + 0.1 * took
         except Lost as lost:
             reply = lost.reply
         return judge(truth, reply, max(self.adapter.slack.get(setting.path, 0), self.kernel.slack))

@@ -1,0 +1,71 @@
+"""How many planted faults each generator catches, and how soon.
+
+python -m benchmarks.caught [--held-out] [--seeds N] [--count N]
+
+Tune strategies on the default set only. The held-out set is for the final figure, so it is never named.
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from statistics import median
+
+from benchmarks.faults.baselines import plain_hypothesis, uniform
+from benchmarks.faults.catalogue import TUNING
+from benchmarks.faults.held_out import HELD_OUT
+from benchmarks.faults.kernel import make_kernel, switches
+from genconv.api import as_case
+from genconv.kernels.reply import call
+from genconv.profile import Profile
+from genconv.sampling import Sampler
+from genconv.strategies.space import Space
+from genconv.verdict import Truth, judge
+
+
+def genconv_corpus(seed, count):
+    """The cases of `genconv --count N --seed S`."""
+    return map(Sampler(Space.of(Profile.of(), 0.15), seed).case, range(count))
+
+
+GENERATORS = {"genconv": genconv_corpus, "uniform": uniform, "plain-hypothesis": plain_hypothesis}
+
+
+def first_catches(generator, faults, count, seed):
+    """For each fault that is caught, the number of cases that it took."""
+    caught = {}
+    for number, case in enumerate(map(as_case, GENERATORS[generator](seed, count)), 1):
+        if case.surplus_inputs or case.surplus_outputs:
+            continue
+        truth = Truth(case)
+        for fault in (switches(case) & faults) - caught.keys():
+            if judge(truth, call(partial(make_kernel(fault), case))).failed:
+                # Only the fault may be the reason.
+                assert not judge(truth, call(partial(make_kernel(), case))).failed, case
+                caught[fault] = number
+    return caught
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--generators", nargs="+", choices=GENERATORS, default=GENERATORS)
+    options = parser.parse_args()
+    faults = set(HELD_OUT if options.held_out else TUNING)
+    print(f"{len(faults)} faults, {options.count} cases, {options.seeds} seeds")
+    for generator in options.generators:
+        with ProcessPoolExecutor() as pool:
+            runs = list(pool.map(partial(first_catches, generator, faults, options.count), range(options.seeds)))
+        totals = [len(run) for run in runs]
+        share = sum(totals) / len(runs) / len(faults)
+        first = median(run.get(fault, float("inf")) for run in runs for fault in faults)
+        print(f"{generator:17} {min(totals)} to {max(totals)} caught, mean {share:.1%}; median first catch {first:g}")
+        if generator == "genconv" and not options.held_out:
+            for fault in sorted(faults):
+                if missed := sum(fault not in run for run in runs):
+                    print(f"    missed on {missed} seeds: {fault}")
+
+
+if __name__ == "__main__":
+    main()
