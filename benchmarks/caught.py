@@ -56,11 +56,14 @@ def main():
     print(f"{len(faults)} faults, {options.count} cases, {options.seeds} seeds")
     for generator in options.generators:
         with ProcessPoolExecutor() as pool:
-            runs = list(pool.map(partial(first_catches, generator, faults, options.count), range(options.seeds)))
+            runs = list(
+                pool.map(partial(first_catches, generator, faults, options.count), range(options.seeds))
+            )
         totals = [len(run) for run in runs]
         share = sum(totals) / len(runs) / len(faults)
         first = median(run.get(fault, float("inf")) for run in runs for fault in faults)
-        print(f"{generator:17} {min(totals)} to {max(totals)} caught, mean {share:.1%}; median first catch {first:g}")
+        spread = f"{min(totals)} to {max(totals)} caught, mean {share:.1%}"
+        print(f"{generator:17} {spread}; median first catch at case {first:g}")
         if generator == "genconv" and not options.held_out:
             for fault in sorted(faults):
                 if missed := sum(fault not in run for run in runs):

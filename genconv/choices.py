@@ -24,3 +24,12 @@ class Choices:
 
     def chance(self, percent: int) -> bool:
         return self.integer(0, 99) >= 100 - percent
+
+    def ahead(self) -> "Choices":
+        """Choices for later, whose first is drawn now, while a corpus still spreads its draws evenly."""
+        shares = [self.integer(0, 59)]
+        return Choices(
+            lambda low, high: (
+                low + shares.pop() * (high - low + 1) // 60 if shares else self.integer(low, high)
+            )
+        )

@@ -17,7 +17,7 @@ from genconv.choices import Choices
 from genconv.conv import Layer
 from genconv.operators import Signature
 from genconv.rules import Rule
-from genconv.strategies import data_sets, families
+from genconv.strategies import data_sets, model_layers
 from genconv.strategies.space import Space
 from genconv.strategies.strategy import CaseStrategy
 from genconv.versions import tosa_version
@@ -47,18 +47,23 @@ class Sampler:
 
     def case(self, index: int) -> Case:
         negatives = self.negatives_before(index)
-        planned: list[float] = []
         build: Callable[[Choices], Case]
         if self.negatives_before(index + 1) > negatives:
-            build = partial(self.space.negative, *self._rules[negatives % len(self._rules)])
+            lap, place = divmod(negatives, len(self._rules))
+            rule, signatures, number = self._rules[place]
+            build, planned = (
+                partial(self.space.negative, rule, signatures),
+                self._plan(number + 101 * lap)[-2:],
+            )
         else:
             number = index - negatives
-            build = self._once(number) or self.space.valid
-            planned = [(start + number * step) % 1 for start, step in zip(self._starts, _STEPS, strict=True)][
-                ::-1
-            ]
+            build, planned = self._once(number) or self.space.valid, self._plan(number)
         case = CaseStrategy(build).do_draw(_Provider(f"{self.seed}/{index}", planned))
         return replace(case, name=f"{case.name}_n{index}")  # Arm's pattern alone does not tell cases apart
+
+    def _plan(self, number: int) -> list[float]:
+        """The first draws of the case with this number among its like, last first."""
+        return [(start + number * step) % 1 for start, step in zip(self._starts, _STEPS, strict=True)][::-1]
 
     def negatives_before(self, index: int) -> int:
         return floor(index * self.space.negatives + 1e-9)
@@ -67,11 +72,11 @@ class Sampler:
         """What a corpus holds once each: a model's layers at full size, or TOSA's fixed data sets."""
         if number < len(self._layers):
             layer, signature = self._layers[number]
-            return partial(self.space.valid, signature=signature, family=families.exactly(layer))
+            return partial(self.space.valid, signature=signature, family=model_layers.exactly(layer))
         turn, rest = divmod(number + 1, _DATA_SET_EVERY)
         if not rest and turn <= len(self._data_sets):
             signature, data_set = self._data_sets[turn - 1]
-            return partial(self.space.valid, signature=signature, family=families.data_set(data_set))
+            return partial(self.space.valid, signature=signature, family=data_sets.family_for(data_set))
         return None
 
     def _shuffled(self, items: list[T], kind: Callable[[T], object]) -> list[T]:
@@ -90,8 +95,16 @@ class Sampler:
         return [random() for _ in _STEPS]
 
     @cached_property
-    def _rules(self) -> list[tuple[Rule, tuple[Signature, ...]]]:
-        return self._shuffled(list(self.space.breakable), lambda pair: pair[0])
+    def _rules(self) -> list[tuple[Rule, tuple[Signature, ...], int]]:
+        """A lap of negatives: each rule once, and then each with each operator as often as its share says."""
+        pairs = self._shuffled(list(self.space.breakable), lambda pair: pair[0])
+        operators, turns, timed = Counter(rule for rule, _ in pairs), Counter[Rule](), []
+        for rule, signatures in pairs:
+            for repeat in range(rule.share):
+                number = repeat * operators[rule] + turns[rule]
+                timed.append((number / (operators[rule] * rule.share), (rule, signatures, number)))
+            turns[rule] += 1
+        return [entry for _, entry in sorted(timed, key=lambda pair: pair[0])]
 
     @cached_property
     def _data_sets(self) -> list[tuple[Signature, int]]:

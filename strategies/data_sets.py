@@ -1,14 +1,20 @@
 """The six floating-point data sets of TOSA 1.0 (appendix A of the specification)."""
 
-from math import sqrt
+from collections.abc import Sequence
+from math import inf, prod, sqrt
 
 import numpy as np
 
 from genconv.case import Accuracy
+from genconv.choices import Choices
 from genconv.conv import Conv
 from genconv.dtypes import Array
 from genconv.lifting import lift
 from genconv.lowering import lower
+from genconv.operators import Signature
+from genconv.oracles.bounds import MIN_DOT_PRODUCTS
+from genconv.strategies.families import Family, plain
+from genconv.strategies.sketch import Budget, Sketch
 
 COUNT = 6
 # The largest input whose square fits the output type.
@@ -19,6 +25,23 @@ _B = {
     "FP8E4M3": 240.0,
     "FP8E5M2": 224.0,
 }
+
+
+def family_for(number: int) -> Family:
+    """A shape with enough outputs for the statistical tests of one of TOSA's six float data sets."""
+
+    def family(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
+        sketch = plain(c, signature, ranks)
+        for extent in sketch.extents:
+            extent.kernel, extent.stride, extent.dilation = min(extent.kernel, 3), min(extent.stride, 2), 1
+            extent.steps, extent.before, extent.after = min(extent.steps, 4), extent.kernel // 2, 0
+        sketch.batch, sketch.data_set, sketch.budget = 1, number, Budget(inf, inf)
+        last = sketch.extents[-1]
+        others = sketch.groups * sketch.cout * prod([extent.steps for extent in sketch.extents[:-1]])
+        last.steps = MIN_DOT_PRODUCTS // others + 1
+        return sketch
+
+    return family
 
 
 def fill(conv: Conv, number: int, bias_length: int) -> Conv:

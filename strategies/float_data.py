@@ -6,9 +6,15 @@ from genconv.choices import Choices, Menu
 from genconv.conv import Conv
 from genconv.dtypes import FP16, Array, DType
 from genconv.noise import Noise
+from genconv.operators import Signature
 from genconv.profile import Profile
 
-PATTERNS = Menu({"random": 44, "small": 16, "sparse": 17, "runs": 11, "spike": 9, "non-finite": 3})
+PATTERNS = Menu({"random": 38, "small": 12, "sparse": 15, "runs": 9, "spike": 6, "non-finite": 20})
+_WIDE_ACCUMULATOR = Menu({"random": 30, "small": 8, "sparse": 10, "runs": 15, "spike": 25, "non-finite": 12})
+
+
+def patterns_for(signature: Signature) -> Menu[str]:
+    return _WIDE_ACCUMULATOR if signature.types.acc is not signature.types.y else PATTERNS
 
 
 def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profile) -> Conv:
@@ -26,7 +32,9 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
         )
     if pattern == "non-finite":
         # TOSA lets an infinite input give any result, so only ONNX cases have one.
-        x.flat[c.integer(0, x.size - 1)] = np.nan if conv.op.tosa else c.pick((np.nan, np.inf, -np.inf))
+        x.flat[c.integer(0, x.size - 1)] = (
+            np.nan if conv.op.tosa else c.pick((np.nan, np.inf, np.inf, -np.inf))
+        )
     # A transform such as Winograd's errs in proportion to its whole tile. Where that would exceed TOSA's
     # bound, which counts only the taps that meet the input, ask for a direct method.
     direct = pattern in ("sparse", "spike", "small", "non-finite") or any(
@@ -51,7 +59,10 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
 def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
     """Values of at most 1. The bound scales with the largest input, so none is much smaller than that."""
     x_shape, w_shape = conv.x.shape, conv.w.shape
-    if pattern == "small":  # sums that are exact in any order, with zeros and exact cancellation
+    if pattern in (
+        "small",
+        "non-finite",
+    ):  # sums that are exact in any order, with zeros and exact cancellation
         return noise.integers(x_shape, -4, 4) / 4, noise.integers(w_shape, -4, 4) / 4
     if pattern == "runs":  # one sign, so that an accumulator that is too narrow stalls
         return noise.uniform(x_shape, 0.75, 1), noise.uniform(w_shape, 0.75, 1)

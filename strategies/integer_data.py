@@ -8,15 +8,22 @@ from genconv.choices import Choices, Menu
 from genconv.conv import Conv, Requant
 from genconv.dtypes import INT8, UINT8, Array, DType
 from genconv.noise import Noise
+from genconv.operators import Signature
 from genconv.oracles.integers import TIE_BAND, accumulate, near_tie, scaled
 from genconv.profile import Profile, Range
 
 PATTERNS = Menu({"random": 54, "small": 5, "coded": 7, "sparse": 6, "extremes": 14, "runs": 14})
-_X_POINTS = Menu({"zero": 4, "any": 9, "middle": 1, "low": 3, "high": 3})
+# Only small sums call for a scale above 1.
+_REQUANTISED = Menu({"random": 50, "small": 14, "coded": 5, "sparse": 8, "extremes": 11, "runs": 12})
+_X_POINTS = Menu({"zero": 3, "any": 9, "middle": 1, "low": 3, "high": 3})
 _W_POINTS = Menu({"zero": 7, "any": 7, "middle": 1, "low": 3, "high": 2})
 _BIASES = Menu({"like the sums": 12, "small": 2, "wide": 4, "extreme": 2})
 # The largest output before saturation, in steps. Over 127 saturates; a billion overflows a careless cast.
-_PEAKS = Menu({100.0: 11, 40.0: 2, 220.0: 4, 600.0: 2, 0.8: 1, 1e10: 1})
+_PEAKS = Menu({100.0: 10, 40.0: 1, 220.0: 5, 600.0: 2, 0.8: 1, 1e10: 1})
+
+
+def patterns_for(signature: Signature) -> Menu[str]:
+    return _REQUANTISED if signature.op.requantised else PATTERNS
 
 
 def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profile) -> Conv:
@@ -31,6 +38,8 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
         differ = not profile.symmetric_weights and c.chance(65)
         w_zps = noise.integers((channels,), types.w.low, types.w.high) if differ else w_zps.repeat(channels)
     w_zp = w_zps.reshape(-1, *[1] * (conv.w.ndim - 1))
+    if not w_zps.any() and c.chance(35):  # as quantisers make them, and as some runtimes' best paths need
+        ws = _range(types.w, narrow=True)
     x, w = _patterned(c, noise, pattern, conv, xs, ws, x_zp, w_zp)
 
     x_reach = max(xs.high - x_zp, x_zp - xs.low)

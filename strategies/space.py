@@ -13,11 +13,11 @@ from genconv.naming import descriptive_name
 from genconv.operators import Signature
 from genconv.profile import Profile
 from genconv.rules import RULES, Rule
-from genconv.strategies import families, valid
+from genconv.strategies import families, model_layers, valid
 from genconv.strategies.families import Family
 
 # Shares follow where the hand-optimised code is: 2-D and depthwise operators, and 8-bit integers.
-_OP_WEIGHTS = {"CONV2D": 20, "DEPTHWISE_CONV2D": 16, "TRANSPOSE_CONV2D": 11, "CONV3D": 8, "ConvTranspose": 9}
+_OP_WEIGHTS = {"CONV2D": 20, "DEPTHWISE_CONV2D": 16, "TRANSPOSE_CONV2D": 11, "CONV3D": 8, "ConvTranspose": 13}
 _TYPE_WEIGHTS = {
     "i8 i8 i32 i32": 34,
     "i8 i4 i32 i32": 14,
@@ -70,7 +70,7 @@ class Space:
         return replace(self, layers=layers, signatures=tuple(fitting))
 
     def fits(self, layer: Layer, signature: Signature) -> bool:
-        return len(layer.axes) in self.profile.ranks and families.can_express(signature.op, layer)
+        return len(layer.axes) in self.profile.ranks and model_layers.can_express(signature.op, layer)
 
     @cached_property
     def menu(self) -> Menu[Signature]:
@@ -99,14 +99,15 @@ class Space:
     def valid(self, c: Choices, signature: Signature | None = None, family: Family | None = None) -> Case:
         signature = signature or c.pick(self.menu)
         if family is None and self.layers:
-            family = families.around([layer for layer in self.layers if self.fits(layer, signature)])
+            family = model_layers.around([layer for layer in self.layers if self.fits(layer, signature)])
         conv, pattern = valid.draw(c, signature, self.profile, family)
         return _named(lift(conv, pattern=pattern))
 
     def negative(self, rule: Rule, signatures: tuple[Signature, ...], c: Choices) -> Case:
         assert rule.provoke
-        conv, pattern = valid.draw(c, c.pick(signatures), self.profile, families.plain)
-        return _named(rule.provoke(lift(conv, pattern=pattern), c), rule.name)
+        signature, variant = c.pick(signatures), c.ahead()
+        conv, pattern = valid.draw(c, signature, self.profile, families.plain)
+        return _named(rule.provoke(lift(conv, pattern=pattern), variant), rule.name)
 
 
 def _named(case: Case, errorif: str | None = None) -> Case:

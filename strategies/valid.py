@@ -4,17 +4,20 @@ from math import prod
 
 import numpy as np
 
-from genconv.choices import Choices
+from genconv.choices import Choices, Menu
 from genconv.conv import Conv, Layer
 from genconv.dtypes import Array
 from genconv.operators import Signature
 from genconv.profile import Profile
 from genconv.strategies import data_sets, float_data, integer_data
-from genconv.strategies.families import FAMILIES, Family
+from genconv.strategies.families import Family, layer, plain
 from genconv.strategies.fitting import MIN_ELEMENTS, fit
+from genconv.strategies.lookalikes import lookalike
+from genconv.strategies.stretches import long_sum, stretched
 from genconv.versions import tosa_version
 
 _OPTIONAL = ("kernel_shape", "strides", "pads", "dilations", "group", "auto_pad", "output_padding")
+FAMILIES: Menu[Family] = Menu({plain: 12, layer: 33, lookalike: 16, stretched: 33, long_sum: 6})
 DATA_SET = "data set"
 _NOTHING = np.zeros((), np.int8)
 
@@ -23,12 +26,12 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
     """A convolution, and the name of its data pattern."""
     op = signature.op
     data = float_data if signature.types.x.is_float else integer_data
-    pattern = c.pick(data.PATTERNS)
+    pattern = c.pick(data.patterns_for(signature))
     sketch = (family or c.pick(FAMILIES))(c, signature, [rank for rank in op.ranks if rank in profile.ranks])
-    layer, auto_pad = fit(sketch, op, profile)
+    shape, auto_pad = fit(sketch, op, profile)
     if sketch.empty and not op.tosa and profile.batch.low == 0:
-        layer = _emptied(c, layer, auto_pad)
-    batch, groups, cin, cout, axes = layer
+        shape = _emptied(c, shape, auto_pad, profile)
+    batch, groups, cin, cout, axes = shape
     x = _placeholder((batch, groups * cin, *[axis.size for axis in axes]))
     w = _placeholder((groups * cout, cin, *[axis.kernel for axis in axes]))
     conv = Conv(signature, axes, groups, x, w, auto_pad=auto_pad)
@@ -36,7 +39,7 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
         bias_length = 1 if tosa_version(signature.version).broadcast_bias and c.chance(22) else len(w)
     else:
         conv = _spelled(c, conv, profile)
-        bias_length = len(w) if op.bias and c.chance(75) else 0
+        bias_length = len(w) if op.bias and c.chance(80) else 0
     if sketch.data_set is not None:
         return data_sets.fill(conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length), DATA_SET
     pattern = sketch.pattern or pattern
@@ -58,14 +61,15 @@ def _placeholder(shape: tuple[int, ...]) -> Array:
     return np.ndarray(shape, np.int8, _NOTHING, strides=(0,) * len(shape))
 
 
-def _emptied(c: Choices, layer: Layer, auto_pad: str) -> Layer:
+def _emptied(c: Choices, shape: Layer, auto_pad: str, profile: Profile) -> Layer:
     """The two kinds of empty input that published files have: no batch, or an axis that is all padding."""
-    if layer.groups * layer.cin * layer.cout * prod([axis.kernel for axis in layer.axes]) < MIN_ELEMENTS:
-        return layer
-    first = layer.axes[0]._replace(size=0)
-    if auto_pad == "NOTSET" and not first.transposed and first.out >= 1 and c.chance(60):
-        return layer._replace(axes=(first, *layer.axes[1:]))
-    return layer._replace(batch=0)
+    if shape.groups * shape.cin * shape.cout * prod([axis.kernel for axis in shape.axes]) < MIN_ELEMENTS:
+        return shape  # the weights alone would not tell it from other cases
+    first = shape.axes[0]._replace(size=0)
+    first = first._replace(after=first.after + max(-first.travel, 0))
+    if auto_pad == "NOTSET" and not first.transposed and profile.pad.holds(first.after) and c.chance(75):
+        return shape._replace(axes=(first, *shape.axes[1:]))
+    return shape._replace(batch=0)
 
 
 def _spelled(c: Choices, conv: Conv, profile: Profile) -> Conv:

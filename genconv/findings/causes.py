@@ -34,7 +34,11 @@ def traits_of(conv: Conv) -> dict[str, int]:
     for knob in knobs(conv):
         values[_PRODUCTS.get(knob.trait, knob.trait)].append(knob.value)
     found = {name: (prod if name in _SIZES else max)(each) for name, each in values.items() if name}
-    corners = {"empty": not conv.x.size, "non-finite": not np.isfinite(conv.x).all(), _HUGE: _overshoots(conv)}
+    corners = {
+        "empty": not conv.x.size,
+        "non-finite": not np.isfinite(conv.x).all(),
+        _HUGE: _overshoots(conv),
+    }
     return found | {name: 1 for name, present in corners.items() if present}
 
 

@@ -118,7 +118,9 @@ class KernelProcess:
             if (excess := self._excess()) or time.monotonic() > deadline:
                 self._stop()
                 raise Lost(
-                    Reply("crash", STOPPED + excess) if excess else Reply("timeout", f"no answer in {timeout:g} s")
+                    Reply("crash", STOPPED + excess)
+                    if excess
+                    else Reply("timeout", f"no answer in {timeout:g} s")
                 )
         try:
             return wire.receive(channel)

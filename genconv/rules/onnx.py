@@ -161,18 +161,21 @@ RULES = (
         "a stride is below 1",
         lambda case, _: _below(case, "strides", 1),
         _bad_entry("strides", BELOW_ONE),
+        share=2,
     ),
     Rule(
         "DilationSmallerOne",
         "a dilation is below 1",
         lambda case, _: _below(case, "dilations", 1),
         _bad_entry("dilations", BELOW_ONE),
+        share=2,
     ),
     Rule(
         "PadSmallerZero",
         "a pad is negative",
         lambda case, _: _below(case, "pads", 0),
         _bad_entry("pads", (-1, -1, -2)),
+        share=2,
     ),
     _length_rule("WrongStridesLength", "strides"),
     _length_rule("WrongDilationsLength", "dilations"),
@@ -217,12 +220,14 @@ RULES = (
         lambda case, c: resized(
             case, case.operator.x, 1, case.x.shape[1] + c.pick((1, case.attrs.get("group", 1)))
         ),
+        share=2,
     ),
     Rule(
         "ChannelsNotDivisible",
         "`group` does not divide the weight's first axis",
         lambda case, _: _grouped(case) and case.w.shape[0] % case.attrs.get("group", 1),
         _indivisible,
+        share=2,
     ),
     Rule(
         "KernelShapeMismatch",
@@ -231,6 +236,7 @@ RULES = (
             ranks_agree(case) and case.attrs.get("kernel_shape") not in (None, kernel_shape(case))
         ),
         _bad_kernel_shape,
+        share=2,
     ),
     Rule(
         "UnknownAutoPad",
@@ -250,6 +256,7 @@ RULES = (
         lambda case, _: _misfit(case, case.operator.bias, broadcasts=False),
         _bad_channel_count("B"),
         lambda s: s.op.bias,
+        share=2,
     ),
     Rule(
         "InputZeroPointNotScalar",
@@ -268,6 +275,7 @@ RULES = (
         lambda case, _: _misfit(case, "w_scale", broadcasts=True),
         _bad_channel_count("w_scale"),
         lambda s: s.op.requantised,
+        share=4,
     ),
     Rule(
         "WrongWeightZeroPointLength",
@@ -275,12 +283,14 @@ RULES = (
         lambda case, _: _misfit(case, "w_zero_point", broadcasts=True),
         _bad_channel_count("w_zero_point"),
         _integer,
+        share=2,
     ),
     Rule(
         "OutputSizeNotPositive",
         "a spatial output size comes out as 0 or less",
         lambda case, axes: any(axis.out < 1 for axis in _sane(case, axes)),
         _no_output,
+        share=2,
     ),
     Rule(
         "OutputPaddingTooLarge",
@@ -288,6 +298,7 @@ RULES = (
         lambda _, axes: any(a.extra >= max(a.stride, a.dilation) for a in axes),
         _bad_output_padding,
         lambda s: s.op.transposed,
+        share=4,
     ),
     Rule(
         "WrongOutputPadding",

@@ -13,7 +13,7 @@ from genconv.operators import Signature
 Axes = tuple[Axis, ...]
 Provoke = Callable[[Case, Choices], Case]
 
-BELOW_ONE = (0, 0, 0, -1, -2)  # mostly the boundary, which is where checks are off by one
+BELOW_ONE = (0, 0, 0, 0, -1, -2)  # mostly the boundary, which is where checks are off by one
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Rule:
     violated: Callable[[Case, Axes], object]  # given no axes where the size formulas do not apply
     provoke: Provoke | None = None  # None: recognised in files, never generated
     applies: Callable[[Signature], object] = lambda signature: True  # where it is generated
+    share: int = (
+        1  # of the negatives: 2 for a check that each operator makes itself, more if it has many parts
+    )
 
 
 def put(values: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:

@@ -41,8 +41,9 @@ def _bad_pad(case: Case, c: Choices) -> Case:
     # The other end of the axis makes up the difference, so the output size stays right.
     op = case.operator
     pad = case.attrs[op.pad]
-    i = c.integer(0, len(pad) - 1)
-    value = -(axes_of(case)[i // 2].kernel if op.transposed else 1) - c.pick((0, 0, 0, 1, 2))
+    end = c.integer(0, 1)
+    i = 2 * c.integer(0, len(pad) // 2 - 1) + end
+    value = -(axes_of(case)[i // 2].kernel if op.transposed else 1) - c.pick((0, 0, 0, 0, 0, 0, 1, 2))
     return case.with_attrs(**{op.pad: put(put(pad, i ^ 1, pad[i ^ 1] + pad[i] - value), i, value)})
 
 
@@ -130,6 +131,7 @@ RULES = (
         lambda case, _: case.dtypes["input"] != "INT8" and any(case.inputs["input_zp"].flat),
         _zero_point("input_zp"),
         lambda s: s.types.x is not INT8,
+        share=3,
     ),
     Rule(
         "WeightZeroPointNotZero",
@@ -137,6 +139,7 @@ RULES = (
         lambda case, _: case.dtypes["weight"] != "INT8" and any(case.inputs["weight_zp"].flat),
         _zero_point("weight_zp"),
         lambda s: s.types.w is not INT8,
+        share=3,
     ),
     Rule(
         "PadSmallerZero",
@@ -144,6 +147,7 @@ RULES = (
         lambda case, _: min(case.attrs.get("pad", ()), default=0) < 0,
         _bad_pad,
         _forward,
+        share=4,
     ),
     Rule(
         "PadLargerEqualKernel",
@@ -151,12 +155,14 @@ RULES = (
         lambda _, axes: any(a.transposed and max(a.before, a.after) >= a.kernel for a in axes),
         _bad_pad,
         lambda s: s.op.transposed,
+        share=8,
     ),
     Rule(
         "StrideSmallerOne",
         "a stride is below 1",
         lambda case, _: min(case.attrs["stride"], default=1) < 1,
         _bad_stride,
+        share=4,
     ),
     Rule(
         "DilationSmallerOne",
@@ -164,6 +170,7 @@ RULES = (
         lambda case, _: min(case.attrs.get("dilation", ()), default=1) < 1,
         _bad_dilation,
         _forward,
+        share=4,
     ),
     Rule(
         "ConvOutputShapeNonInteger",
@@ -171,12 +178,14 @@ RULES = (
         lambda _, axes: any(axis.leftover for axis in _sized(axes)),
         _remainder,
         _forward,
+        share=4,
     ),
     Rule(
         "ConvOutputShapeMismatch",
         "a declared spatial output size differs from the formula",
         lambda case, axes: any(a.out != case.output_shape[i] for i, a in enumerate(_sized(axes), 1)),
         _bad_output_size,
+        share=4,
     ),
     Rule(
         "ConvBiasShapeMismatch",
@@ -184,6 +193,7 @@ RULES = (
         _bad_bias_shape,
         lambda case, c: resized(case, "bias", 0, wrong_length(out_channels(case), c)),
         _modern,
+        share=3,
     ),
     Rule(
         "WrongRank",
