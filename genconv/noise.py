@@ -8,6 +8,16 @@ from numpy.random import PCG64
 from genconv.dtypes import Array
 
 
+# A large input repeats after this many values, which makes it quick to fill and, as a `cycle`, small to store.
+# It is prime, so that no wrong stride or wrapped index lands on an equal value.
+PERIOD = 1021
+
+
+def one_period(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The shape of the values that `np.resize` then repeats to fill `shape`."""
+    return shape if prod(shape) < 2 * PERIOD else (PERIOD,)
+
+
 class Noise:
     """Maps PCG64's raw bits itself, since numpy keeps only that stream the same between releases."""
 

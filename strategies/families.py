@@ -11,7 +11,7 @@ from genconv.strategies.sketch import HUGE, LARGE, USUAL, Extent, Sketch
 
 Family = Callable[[Choices, Signature, Sequence[int]], Sketch]  # given the ranks to choose from
 
-_RANKS = Menu({1: 2, 2: 6, 3: 2})
+_RANKS = Menu({1: 2, 2: 4, 3: 3})
 _LAYER_RANKS = Menu({1: 1, 2: 8, 3: 1})
 _GROUPINGS = Menu({"dense": 9, "depthwise": 5, "grouped": 6})
 BATCHES = Menu({1: 11, 2: 6, 3: 2, 5: 1})
@@ -25,7 +25,7 @@ _TAILS = Menu({0: 9, 1: 4, -1: 3, 2: 1, 3: 2, 5: 1})
 _KERNELS = Menu({1: 5, 2: 4, 3: 7, 4: 2, 5: 3, 6: 1, 7: 1})
 _STRIDES = Menu({1: 8, 2: 7, 3: 3, 4: 1, 5: 1})
 _DILATIONS = Menu({1: 7, 2: 6, 3: 3, 4: 1})
-_AUTO_PADS = Menu({"NOTSET": 12, "VALID": 1, "SAME_UPPER": 3, "SAME_LOWER": 3})
+_AUTO_PADS = Menu({"NOTSET": 11, "VALID": 2, "SAME_UPPER": 4, "SAME_LOWER": 4})
 _BUDGETS = Menu({USUAL: 88, LARGE: 10, HUGE: 2})
 _WIDTHS = Menu(
     {3: 1, 4: 2, 5: 2, 6: 1, 7: 3, 8: 3, 9: 3, 11: 1, 13: 1, 14: 1, 15: 1, 16: 2, 17: 2, 19: 1, 33: 1}
@@ -89,7 +89,7 @@ _LAYERS = Menu(
         (3, 1, 2, 2, 2): 3,
         (5, 1, 1, 2, 2): 5,
         (5, 2, 1, 2, 2): 5,
-        (7, 2, 1, 3, 3): 5,
+        (7, 2, 1, 3, 3): 8,
         (7, 1, 1, 3, 3): 1,
         (2, 2, 1, 0, 0): 6,
         (3, 3, 1, 0, 0): 2,
@@ -111,7 +111,6 @@ ODDITIES = Menu(
         "dilation": 3,
         "dilations": 1,
         "line": 1,
-        "thin": 1,
     }
 )
 
@@ -139,8 +138,6 @@ def make_odd(c: Choices, op: Operator, sketch: Sketch, oddity: str) -> None:
             each.dilation = dilation
     elif oddity == "line":
         extent.kernel, extent.before, extent.after = (1, 0, 0) if extent.kernel > 1 else (3, 1, 1)
-    elif oddity == "thin":
-        extent.steps = 1
 
 
 def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str | None = None) -> Sketch:
@@ -156,7 +153,7 @@ def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
     if (
         grouping == "dense"
         and preset[0] > 1
-        and c.chance(70 if preset[0] == 7 else 45 if preset[1] > 1 else 15)
+        and c.chance(85 if preset[0] == 7 else 45 if preset[1] > 1 else 15)
     ):
         sketch.cin = c.pick((3, 3, 3, 3, 1, 4))  # a stem
     if oddity not in ("before", "after", "pads"):
@@ -164,5 +161,7 @@ def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
     if preset[1] < preset[0] and c.chance(30):  # a path for overlapping windows takes any pads, or ought to
         for extent in extents:
             extent.before, extent.after = c.integer(0, preset[0]), c.integer(0, preset[0])
+    if c.chance(20):  # one row or column, which is both the first and the last
+        c.pick(extents).steps = 1
     make_odd(c, op, sketch, oddity)
     return sketch

@@ -10,38 +10,25 @@ from genconv.versions import LEVEL_8K
 
 MIN_ELEMENTS = 12  # in the input and weight together: enough random data to tell any two cases apart
 
+_CHANNELS = ("groups", "cin", "cout")
 # The budget cuts the largest number first, in rounds that go no lower than these floors. So channel counts
 # stay realistic while space can give way, and every attribute stays in play while anything else can.
+# "width" is the steps of the last axis, which kernels unroll.
 _ROUNDS = (
-    {"steps": 4, "batch": 2},
-    {"steps": 3, "batch": 2, "groups": 19, "cin": 19, "cout": 19},
+    {"steps": 3, "width": 17, "batch": 2},
+    {"width": 11, **dict.fromkeys(_CHANNELS, 19)},
+    {"steps": 2, "width": 4, **dict.fromkeys(_CHANNELS, 9)},
+    {"width": 2, **dict.fromkeys(_CHANNELS, 3)},
+    {"kernel": 3, "stride": 3, "dilation": 2, "before": 2, "after": 2},
+    {"batch": 1, "stride": 2, "before": 1, "after": 1, **dict.fromkeys(_CHANNELS, 2)},
     {
-        "steps": 2,
-        "groups": 3,
-        "cin": 3,
-        "cout": 3,
-        "kernel": 3,
-        "stride": 3,
-        "dilation": 2,
-        "before": 2,
-        "after": 2,
-    },
-    {"batch": 1, "groups": 2, "cin": 2, "cout": 2, "stride": 2, "before": 1, "after": 1},
-    {
-        "steps": 1,
-        "groups": 1,
-        "cin": 1,
-        "cout": 1,
-        "kernel": 1,
-        "stride": 1,
-        "dilation": 1,
         "before": 0,
         "after": 0,
+        **dict.fromkeys(("steps", "width", "kernel", "stride", "dilation", *_CHANNELS), 1),
     },
 )
-_CHANNELS = ("groups", "cin", "cout")
 _WEIGHT = {*_CHANNELS, "kernel"}
-_SPACE = {"batch", "groups", "steps", "kernel", "stride", "dilation", "before", "after"}
+_SPACE = {"batch", "groups", "steps", "width", "kernel", "stride", "dilation", "before", "after"}
 
 
 def fit(sketch: Sketch, op: Operator, profile: Profile) -> tuple[Layer, str]:
@@ -129,9 +116,9 @@ def _sizes(sketch: Sketch, axes: tuple[Axis, ...]) -> tuple[int, int, int]:
 
 def _excess(sketch: Sketch, op: Operator) -> set[str]:
     """The names of the numbers that bear on whatever is over the budget."""
-    macs, elements = sketch.budget
+    macs, elements, weights = sketch.budget
     x, w, y = _sizes(sketch, _axes(sketch, op))
-    if w > elements:
+    if w > min(weights, elements):
         return _WEIGHT
     if y * sketch.cin * prod([extent.kernel for extent in sketch.extents]) > macs:
         return _SPACE | _WEIGHT
@@ -139,23 +126,25 @@ def _excess(sketch: Sketch, op: Operator) -> set[str]:
 
 
 def _spend(sketch: Sketch, op: Operator) -> None:
-    relevant = _excess(sketch, op)
-    while relevant:
+    *rows, last = sketch.extents
+    owners = {"steps": rows, "width": [last], **{name: [sketch] for name in ("batch", *_CHANNELS)}}
+    while relevant := _excess(sketch, op):
         for floors in _ROUNDS:
             candidates = [
-                (value, name, owner)
+                (value, field, owner, floor)
                 for name, floor in floors.items()
                 if name in relevant
-                for owner in ([sketch] if name == "batch" or name in _CHANNELS else sketch.extents)
-                if abs(value := getattr(owner, name)) > floor and (owner, name) not in sketch.keep
+                for field in ["steps" if name == "width" else name]
+                for owner in owners.get(name, sketch.extents)
+                if abs(value := getattr(owner, field)) > floor and (owner, field) not in sketch.keep
             ]
             if candidates:
                 break
         else:
             return
-        value, name, owner = max(candidates, key=lambda candidate: abs(candidate[0]))
-        # A channel count keeps its remainder, and so its place in a kernel's tail handling.
-        smaller = value // 16 * 8 + value % 8 if name in _CHANNELS and value > 19 else abs(value) // 2
-        smaller = max(smaller, floors[name] if value <= 19 or name not in _CHANNELS else 1)
-        setattr(owner, name, smaller if value > 0 else -smaller)
-        relevant = _excess(sketch, op)
+        value, field, owner, floor = max(candidates, key=lambda candidate: abs(candidate[0]))
+        if floor > 8:  # a count keeps its remainder, and so its place in a kernel's tail handling
+            smaller = max(value // 16 * 8 + value % 8, 4)
+        else:
+            smaller = max(abs(value) // 2, floor)
+        setattr(owner, field, smaller if value > 0 else -smaller)

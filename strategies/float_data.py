@@ -5,7 +5,7 @@ import numpy as np
 from genconv.choices import Choices, Menu
 from genconv.conv import Conv
 from genconv.dtypes import FP16, Array, DType
-from genconv.noise import Noise
+from genconv.noise import Noise, one_period
 from genconv.operators import Signature
 from genconv.profile import Profile
 
@@ -23,7 +23,7 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     x, w = _patterned(noise, pattern, conv)
     x_power, w_power = _powers(c, conv)
     x, w = _rounded(np.ldexp(x, x_power), dtype), _rounded(np.ldexp(w, w_power), dtype)
-    bias = None
+    x, bias = np.resize(x, conv.x.shape), None
     if bias_length:
         # Large enough to miss if it is dropped, small enough not to loosen the bound much.
         size = 1 if pattern in ("sparse", "spike") else max(conv.taps // c.pick((2, 8, 64)), 1)
@@ -58,7 +58,7 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
 
 def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
     """Values of at most 1. The bound scales with the largest input, so none is much smaller than that."""
-    x_shape, w_shape = conv.x.shape, conv.w.shape
+    x_shape, w_shape = one_period(conv.x.shape), conv.w.shape
     if pattern in (
         "small",
         "non-finite",

@@ -7,7 +7,7 @@ import numpy as np
 from genconv.choices import Choices, Menu
 from genconv.conv import Conv, Requant
 from genconv.dtypes import INT8, UINT8, Array, DType
-from genconv.noise import Noise
+from genconv.noise import Noise, one_period
 from genconv.operators import Signature
 from genconv.oracles.integers import TIE_BAND, accumulate, near_tie, scaled
 from genconv.profile import Profile, Range
@@ -18,8 +18,8 @@ _REQUANTISED = Menu({"random": 50, "small": 14, "coded": 5, "sparse": 8, "extrem
 _X_POINTS = Menu({"zero": 3, "any": 9, "middle": 1, "low": 3, "high": 3})
 _W_POINTS = Menu({"zero": 7, "any": 7, "middle": 1, "low": 3, "high": 2})
 _BIASES = Menu({"like the sums": 12, "small": 2, "wide": 4, "extreme": 2})
-# The largest output before saturation, in steps. Over 127 saturates; a billion overflows a careless cast.
-_PEAKS = Menu({100.0: 10, 40.0: 1, 220.0: 5, 600.0: 2, 0.8: 1, 1e10: 1})
+# The largest output before saturation, in steps. Over 127 saturates; the last two overflow a cast and a shift.
+_PEAKS = Menu({100.0: 10, 40.0: 1, 220.0: 5, 600.0: 2, 0.8: 1, 1e10: 1, 1e-7: 1})
 
 
 def patterns_for(signature: Signature) -> Menu[str]:
@@ -87,7 +87,7 @@ def _patterned(
 ) -> tuple[Array, Array]:
     x_shape, w_shape = conv.x.shape, conv.w.shape
     if pattern == "random":
-        return noise.integers(x_shape, *xs), noise.integers(w_shape, *ws)
+        return np.resize(noise.integers(one_period(x_shape), *xs), x_shape), noise.integers(w_shape, *ws)
     if pattern == "coded":
         # Prime periods longer than most rows give each position a value that its neighbours do not share.
         return np.resize(noise.integers((61,), *xs), x_shape), np.resize(noise.integers((37,), *ws), w_shape)
@@ -156,6 +156,8 @@ def _calibrated(c: Choices, noise: Noise, conv: Conv) -> Requant:
     )
     peak = np.abs(acc * conv.per_channel(w_scale.astype(np.float64))).max(initial=0.01) * x_scale.item()
     y_scale = peak / c.pick(_PEAKS)
+    if w_scale.size > 2 and c.chance(35):  # a channel with a tiny scale and one with a large one
+        w_scale[noise.integers((2,), 0, w_scale.size - 1)] *= np.float32((2.0**-24, 2.0**12))
     while True:  # each step saturates a little more, so this ends however many outputs there are
         requant = Requant(np.asarray(x_scale), w_scale, np.full(x_scale.shape, y_scale, np.float32), y_zp)
         if not near_tie(scaled(conv, requant, acc), 1.01 * TIE_BAND).any():

@@ -1,17 +1,19 @@
 """A shape while it is being drawn: free numbers, from which `fitting` derives a legal one."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple
 
 
 class Budget(NamedTuple):
     macs: float
     elements: float  # in any one tensor
+    weights: float = inf  # a lower limit for them, since a byte of a weight is 21 bytes of test.json
 
 
-USUAL = Budget(120_000, 4_000)
+USUAL = Budget(200_000, 6_000, 4_000)
 LARGE = Budget(1_000_000, 16_000)
-HUGE = Budget(6_000_000, 75_000)
+HUGE = Budget(6_000_000, 75_000, 40_000)
 
 
 @dataclass(eq=False, slots=True)

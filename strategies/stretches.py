@@ -45,9 +45,9 @@ def stretched(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     grouping = draw_grouping(c, op)
     if what == "groups" and not op.tosa:
         grouping = c.pick(("depthwise", "depthwise", "grouped"))
-    sketch = (layer if c.chance(45) else plain)(c, signature, ranks, grouping)
+    sketch = (layer if c.chance(65) else plain)(c, signature, ranks, grouping)
     extents = sketch.extents
-    sketch.budget = Budget(max(USUAL.macs, 200 * size), max(6_000, 8 * size))
+    sketch.budget = Budget(max(USUAL.macs, 200 * size), max(8_000, 10 * size), max(5_000, 8 * size))
     targets: list[Target] = []
     if what == "volume":
         targets, size = _volume(c, sketch, grouping, size), isqrt(size) + 2

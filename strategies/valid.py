@@ -6,7 +6,7 @@ import numpy as np
 
 from genconv.choices import Choices, Menu
 from genconv.conv import Conv, Layer
-from genconv.dtypes import Array
+from genconv.dtypes import INT16, Array
 from genconv.operators import Signature
 from genconv.profile import Profile
 from genconv.strategies import data_sets, float_data, integer_data
@@ -17,7 +17,9 @@ from genconv.strategies.stretches import long_sum, stretched
 from genconv.versions import tosa_version
 
 _OPTIONAL = ("kernel_shape", "strides", "pads", "dilations", "group", "auto_pad", "output_padding")
-FAMILIES: Menu[Family] = Menu({plain: 12, layer: 33, lookalike: 16, stretched: 33, long_sum: 6})
+_FAMILIES: Menu[Family] = Menu({plain: 14, layer: 35, lookalike: 15, stretched: 31, long_sum: 5})
+# INT16 sums are the ones that outgrow 32 bits.
+_WIDE_FAMILIES: Menu[Family] = Menu({plain: 10, layer: 28, lookalike: 10, stretched: 27, long_sum: 25})
 DATA_SET = "data set"
 _NOTHING = np.zeros((), np.int8)
 
@@ -27,7 +29,9 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
     op = signature.op
     data = float_data if signature.types.x.is_float else integer_data
     pattern = c.pick(data.patterns_for(signature))
-    sketch = (family or c.pick(FAMILIES))(c, signature, [rank for rank in op.ranks if rank in profile.ranks])
+    sketch = (family or c.pick(_WIDE_FAMILIES if signature.types.x is INT16 else _FAMILIES))(
+        c, signature, [rank for rank in op.ranks if rank in profile.ranks]
+    )
     shape, auto_pad = fit(sketch, op, profile)
     if sketch.empty and not op.tosa and profile.batch.low == 0:
         shape = _emptied(c, shape, auto_pad, profile)

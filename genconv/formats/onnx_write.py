@@ -13,10 +13,10 @@ from genconv.dtypes import DTYPES, Array
 from genconv.formats.onnx_names import PREFIX, file_name
 from genconv.formats.rendering import Templates
 from genconv.formats.stored import Piece, Stored
+from genconv.noise import PERIOD
 from genconv.oracles.integers import near_tie
 
 _INLINE = 24  # longer lists go to fixtureArrays, which keeps cases readable and stores equal lists once
-_LONGEST_CYCLE = 64
 
 
 class Entry(NamedTuple):
@@ -44,7 +44,7 @@ def _listed(values: Array) -> Any:
 
 def _period(flat: Array) -> int | None:
     raw, step = flat.tobytes(), flat.itemsize
-    at = raw.find(raw[: 8 * step], step, (_LONGEST_CYCLE + 8) * step)
+    at = raw.find(raw[: 24 * step], step, (PERIOD + 24) * step)
     if at > 0 and not at % step and 2 * at <= len(raw) and raw[at:] == raw[:-at]:
         return at // step
     return 1 if len(flat) > 1 and raw[step:] == raw[:-step] else None

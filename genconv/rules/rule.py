@@ -28,6 +28,11 @@ class Rule:
     )
 
 
+def some_axis(rank: int, c: Choices) -> int:
+    """Of three axes, often the depth: it is the one that code written for two leaves out."""
+    return c.pick((0, 0, 1, 2)) if rank == 3 else c.integer(0, rank - 1)
+
+
 def put(values: tuple[int, ...], index: int, value: int) -> tuple[int, ...]:
     return (*values[:index], value, *values[index + 1 :])
 

@@ -9,7 +9,7 @@ from genconv.choices import Choices
 from genconv.dtypes import DTYPES, FP16, FP32, INT8, INT16, INT32, INT48, DType
 from genconv.lowering import axes_of, out_channels, output_shape
 from genconv.operators import Signature, Types
-from genconv.rules.rule import BELOW_ONE, Axes, Provoke, Rule, put, resized, wrong_length
+from genconv.rules.rule import BELOW_ONE, Axes, Provoke, Rule, put, resized, some_axis, wrong_length
 from genconv.versions import LEVEL_8K, tosa_version
 
 
@@ -42,33 +42,31 @@ def _bad_pad(case: Case, c: Choices) -> Case:
     op = case.operator
     pad = case.attrs[op.pad]
     end = c.integer(0, 1)
-    i = 2 * c.integer(0, len(pad) // 2 - 1) + end
+    i = 2 * some_axis(len(pad) // 2, c) + end
     value = -(axes_of(case)[i // 2].kernel if op.transposed else 1) - c.pick((0, 0, 0, 0, 0, 0, 1, 2))
     return case.with_attrs(**{op.pad: put(put(pad, i ^ 1, pad[i ^ 1] + pad[i] - value), i, value)})
 
 
 def _bad_stride(case: Case, c: Choices) -> Case:
     stride = case.attrs["stride"]
-    return case.with_attrs(stride=put(stride, c.integer(0, len(stride) - 1), c.pick(BELOW_ONE)))
+    return case.with_attrs(stride=put(stride, some_axis(len(stride), c), c.pick(BELOW_ONE)))
 
 
 def _bad_dilation(case: Case, c: Choices) -> Case:
     dilation = case.attrs["dilation"]
-    return _refitted(
-        case.with_attrs(dilation=put(dilation, c.integer(0, len(dilation) - 1), c.pick(BELOW_ONE)))
-    )
+    return _refitted(case.with_attrs(dilation=put(dilation, some_axis(len(dilation), c), c.pick(BELOW_ONE))))
 
 
 def _remainder(case: Case, c: Choices) -> Case:
     stride = case.attrs["stride"]
-    i = c.integer(0, len(stride) - 1)
+    i = some_axis(len(stride), c)
     case = _refitted(case.with_attrs(stride=put(stride, i, max(stride[i], 2))))
     return resized(case, "input", i + 1, case.x.shape[i + 1] + 1)
 
 
 def _bad_output_size(case: Case, c: Choices) -> Case:
     shape = case.output_shape
-    i = c.integer(1, len(shape) - 2)
+    i = 1 + some_axis(len(shape) - 2, c)
     return replace(case, output_shape=put(shape, i, shape[i] + c.pick((1, -1) if shape[i] > 1 else (1, 2))))
 
 
