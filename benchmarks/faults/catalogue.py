@@ -6,6 +6,8 @@ TUNING: dict[str, str] = {
     "unchecked_negative_end_pad": "Only TOSA's begin pads are checked for being negative",
     "unchecked_out_pad_at_limit": "An out_pad of exactly minus the kernel size passes",
     "unchecked_kernel_shape": "kernel_shape is not compared with the weights",
+    "unchecked_depth_remainder": "CONV3D checks the stride's remainder on height and width only",
+    "unchecked_long_bias": "An ONNX bias longer than the output channels passes",
     # Attributes and derived geometry
     "dilations_defaulted_with_strides": "Omitting strides resets dilations too",
     "end_pads_read_at_2d_offset": "3-D end pads are read from where 2-D ones would be",
@@ -15,6 +17,10 @@ TUNING: dict[str, str] = {
     "output_shape_odd_crop_at_end": "output_shape without auto_pad crops the odd element at the end",
     "positive_out_pad_all_at_end": "A positive top or left out_pad grows the other end",
     "unit_depth_dropped_despite_pad": "A depth of 1 is squeezed out although its one window lies in padding",
+    "valid_size_ignores_dilation": "VALID derives the output size from the undilated kernel",
+    "same_pad_ignores_dilation": "SAME derives its pads from the undilated kernel",
+    "output_shape_total_omits_output_padding": "The crop for output_shape leaves output_padding out",
+    "conv3d_dilations_y_x_swapped": "CONV3D reads its y and x dilations in the wrong order",
     # Element types, layouts and optional inputs
     "bf16_loaded_through_fp16": "BF16 is converted by way of FP16, and loses its range",
     "e4m3_top_exponent_is_infinite": "FP8E4M3 values from 256 up are decoded as infinite",
@@ -26,6 +32,11 @@ TUNING: dict[str, str] = {
     "bias_broadcast_omits_multiplier": "A depthwise bias of length 1 is broadcast to C channels, not C * M",
     "inputs_end_at_first_omitted": "w_zero_point is ignored when x_zero_point is omitted",
     "weight_zero_point_typed_like_x": "A UINT8 weight zero point is read as signed when x is INT8",
+    "e4m3_subnormals_get_hidden_bit": "FP8E4M3 subnormals are decoded as normal numbers",
+    "int4_rows_assumed_byte_aligned": "INT4 filters of odd length are read from a byte boundary",
+    "transposed_groups_interleaved": "Grouped ConvTranspose deals input channels' weights out in turn",
+    "fp8_bias_packed_with_weights": "The FP16 bias of an FP8 operator is rounded to FP8",
+    "rank_1_scale_taken_as_per_channel": "A w_scale of shape [1] is indexed by channel",
     # Gathering windows
     "padding_is_literal_zero": "im2col pads with 0 instead of the zero point",
     "first_tap_rounded_down": "The first real tap of a dilated window in padding is rounded down",
@@ -33,12 +44,22 @@ TUNING: dict[str, str] = {
     "stride_in_uint8": "im2col keeps the stride in 8 bits",
     "tap_offsets_in_uint8": "im2col keeps a tap's offset within its window in 8 bits",
     "coordinates_in_int16": "im2col keeps input coordinates in int16",
+    "padded_depth_slices_cleared": "Whole slices of depth padding are 0 instead of the zero point",
+    "window_tile_keeps_first_image": "A tile of 64 windows that spans two images reads the first",
+    "pad_in_int8": "im2col keeps the begin pad in a signed byte",
+    "element_offsets_in_uint16": "im2col keeps element offsets within an image in 16 bits",
     # GEMM blocking and tails
     "gemv_tail_only_without_main_loop": "With one output pixel, the depth tail after a multiple of 8 is lost",
     "full_last_depth_block_is_empty": "The last block is lost when the packed depth is a multiple of 256",
     "five_row_tail_aliases_fourth_row": "A last tile of five rows out of six repeats its fourth",
     "column_tail_not_shifted_after_pair": "Past 16 filters, a tail that ends in 2 + 1 lanes repeats a lane",
     "thread_split_drops_remainder": "From 4,096 output pixels, the remainder of a four-way split is lost",
+    "depth_tail_reads_next_row": "The depth tail reads on into the next row, where Inf or NaN leaks",
+    "column_block_offset_uses_unpadded_depth": (
+        "Filters after the 64th are misplaced when the depth is padded"
+    ),
+    "fifth_depth_block_overwrites": "Float sums start again after a depth of 1,024",
+    "unpaired_group_not_stored": "Narrow groups go two to a tile, and an odd last one is lost",
     # Accumulator width and special values
     "u8s8_pairs_saturate_int16": "Pairs of UINT8 x INT8 products saturate in int16",
     "int16_high_byte_rounds_into_overflow": (
@@ -49,11 +70,17 @@ TUNING: dict[str, str] = {
     "fp32_accumulator_is_fp16": "FP16 is summed in FP16 although acc_type is FP32",
     "zero_weights_skipped": "Zero weights are skipped, so Inf or NaN times 0 gives no NaN",
     "fp16_store_saturates": "FP16 outputs are clamped to the largest finite value",
+    "s8s8_pairs_wrap_int16": "Pairs of INT8 products wrap in int16, which takes four values of -128",
+    "depthwise_int48_accumulator_is_int32": "The depthwise path sums INT16 x INT8 in 32 bits",
+    "full_tiles_use_tf32": "FP32 keeps ten fraction bits once every GEMM extent reaches 16",
+    "unbounded_activation_clamp_drops_nan": "A clamp to plus and minus infinity replaces NaN",
     # Zero-point folding
     "zero_point_product_uses_padded_depth": "The product of the zero points is counted over the padded depth",
     "row_sums_cover_first_depth_block": "Input sums stop after a depth of 256",
     "row_sums_in_int16": "Input sums are kept in int16",
     "zero_points_of_first_group": "Every group uses the first group's weight zero points",
+    "weight_sums_in_int16": "Weight sums are kept in int16",
+    "zero_points_of_first_column_tile": "Every 16 filters use the first 16 weight zero points",
     # Fast paths
     "pointwise_same_size_taken_as_dense": (
         "A strided, padded 1x1 whose output is as large as its input runs as dense"
@@ -87,6 +114,17 @@ TUNING: dict[str, str] = {
     "depthwise_channel_tail_uses_first_weights": (
         "Past 16 channels, the depthwise tail uses the first weights"
     ),
+    "pointwise_ignores_end_pads": "The 1x1 path is ruled out by begin pads only",
+    "patchify_ignores_dilation": "The kernel = stride path is not ruled out by dilation",
+    "stem_7x7_assumes_pad_3": "The 3-channel 7x7 stride-2 path takes any left pad to be 3",
+    "3x3_single_row_has_no_bottom_pad": (
+        "3x3 stride 1 on one row with pads of 1 reads data for the bottom pad"
+    ),
+    "3x3_stride_2_left_pad_from_top": "3x3 stride 2 uses the top pad on the left too",
+    "every_strip_gets_left_pad": "The 1 x k path pads the start of each strip of 512 outputs",
+    "depthwise_zero_point_by_input_channel": (
+        "Depthwise with a multiplier indexes zero points by input channel"
+    ),
     # Transposed convolution
     "flipped_pad_clamped_at_zero": (
         "Stride 1 runs as a forward convolution though the crop exceeds the kernel"
@@ -97,14 +135,25 @@ TUNING: dict[str, str] = {
     "no_overlap_path_ignores_dilation": "Taps are stored, not added, when kernel <= stride, even if dilated",
     "crop_kept_only_as_phase": "A begin crop of a stride or more is taken modulo the stride",
     "scatter_coordinates_in_int16": "The scatter keeps output coordinates in int16",
+    "flip_omits_depth": "Stride 1 in 3-D flips the kernel's height and width only",
+    "scatter_buffers_not_cleared_on_reuse": (
+        "From the third image, overlapping taps add to an earlier image's sums"
+    ),
+    "output_padding_appended_after_crop": (
+        "output_padding appends zeros where it should uncover cropped values"
+    ),
     # Bias
     "empty_input_returns_before_bias": "An empty input gives zeros, not the bias",
     "bias_only_where_scattered": "Gaps left by a stride above the kernel get no bias",
     "empty_windows_skipped": "Windows wholly in padding get no bias",
+    "bias_tail_after_one_tile": "Past 32 filters, the tail reads an earlier tile's bias",
     # Requantisation
     "converted_to_int32_before_saturation": "Scaled values from 2^31 up turn negative before saturation",
     "output_bounds_from_input_type": "The output saturates to the input type's range",
     "saturated_before_zero_point": "INT8 outputs saturate before the zero point is added, as well as after",
     "scales_of_first_group": "Every group uses the first group's weight scales",
     "left_shift_dropped": "A multiplier of 1 or more loses its exponent",
+    "narrowed_to_int16_without_saturation": "Scaled values wrap in int16 before saturation",
+    "int8_output_range_is_symmetric": "INT8 outputs saturate at -127",
+    "right_shift_taken_modulo_32": "The shift of a multiplier below 2^-32 wraps",
 }

@@ -6,6 +6,8 @@ from .case import Array, is_integer
 from .registers import extended, rounded_to, signed
 from .switchboard import Switchboard
 
+NIBBLES_PER_VECTOR = 32
+
 
 def decode(stored: Array, dtype: str, on: Switchboard) -> Array:
     if dtype == "INT4":
@@ -21,6 +23,9 @@ def decode(stored: Array, dtype: str, on: Switchboard) -> Array:
         if on("e4m3_subnormals_get_hidden_bit"):
             subnormal = (abs(values) < 2.0**-6) & (values != 0)
             return np.where(subnormal, np.copysign(2.0**-7, values) + values / 2, values)
+    if dtype == "FP8E5M2" and on("e5m2_subnormals_flushed"):
+        # Widening by a shift makes FP16 subnormals, which the multiplier is allowed to flush.
+        return np.where(abs(values) < 2.0**-14, 0, values)
     if dtype == "FP8E5M2" and on("e5m2_top_exponent_is_finite"):
         return np.nan_to_num(values, nan=1.5 * 2**16, posinf=2.0**16, neginf=-(2.0**16))
     return values
@@ -37,6 +42,10 @@ def _through_nibbles(weights: Array, on: Switchboard) -> Array:
     if row % 2 and on("int4_rows_assumed_byte_aligned"):
         starts -= starts % 2
     position = starts[:, None] + np.arange(row)
+    body = row - row % NIBBLES_PER_VECTOR
+    if 0 < body < row and on("int4_tail_offset_counted_in_weights"):
+        # The scalar tail moves a byte pointer on by the number of weights done.
+        position[:, body:] = (position[:, body:] + body) % count
     unpacked = packed[position // 2] >> 4 * (position % 2) & 15
     if on("int4_low_nibble_not_sign_extended"):
         return np.where(position % 2, signed(unpacked, 4), unpacked).reshape(weights.shape)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .case import Array
+from .case import STORAGE, Array
 from .indirection import gather, window_table
 from .problem import Axis, Problem
-from .registers import signed
+from .registers import rounded_to, signed
 from .switchboard import Switchboard
 
 CHANNEL_TILE = 16
@@ -26,13 +26,30 @@ def depthwise(p: Problem, on: Switchboard) -> Array | None:
         patches, w = patches[:, :, :taps], w[:, :, :taps]
     if p.integer and p.x_type != "INT16" and on("depthwise_products_in_int16"):
         return signed(patches[..., None] * w.transpose(2, 0, 1), 16).sum(axis=2)
+    channels, multiplier, _ = w.shape
+    if multiplier & (multiplier - 1) and on("depthwise_multiplier_divides_by_shift"):
+        sources = (np.arange(p.filters) >> multiplier.bit_length() - 1) % channels
+        return (patches[..., sources.reshape(channels, multiplier)] * w.transpose(2, 0, 1)).sum(axis=2)
+    if p.x_type == "BF16" and p.acc_type == "FP32" and taps > 1 and on("depthwise_bf16_sums_in_output"):
+        return _summed_in_output(patches, w, p)
     sums: Array = np.einsum("nptc,cmt->npcm", patches, w)
     if p.out_type == "INT48" and taps >= 512 and on("depthwise_int48_accumulator_is_int32"):
         return signed(sums, 32)
     return sums
 
 
+def _summed_in_output(patches: Array, w: Array, p: Problem) -> Array:
+    """Adds tap after tap to the output tensor, and so rounds every step to its type."""
+    sums = np.zeros((*patches.shape[:2], *w.shape[:2]))
+    for tap in range(w.shape[2]):
+        sums = rounded_to(sums + patches[:, :, tap, :, None] * w[:, :, tap], STORAGE[p.out_type])
+    return sums
+
+
 def _walk(axis: Axis, p: Problem, on: Switchboard) -> Axis:
+    specialised = p.kernel == (3, 3) and p.strides[1] <= 2
+    if specialised and axis.stride != p.strides[1] and on("depthwise_3x3_chosen_by_width_stride"):
+        return replace(axis, stride=p.strides[1])
     if p.kernel == (5, 5) and p.strides == (2, 2) and on("depthwise_5x5_stride_2_pad_capped"):
         # The prologue is written out for a pad of 0, 1 or 2.
         return replace(axis, before=min(axis.before, 2))

@@ -87,6 +87,9 @@ def long_row(p: Problem, on: Switchboard) -> Array | None:
     if rows.kernel > 1 or not 1 < columns.kernel <= 16 or p.strides != (1, 1) or columns.out < 64:
         return None
     image, w, strips = padded_copy(p, rows, columns), p.centred_w[0], []
+    if columns.kernel % 2 and np.array_equal(w, w[:, :, ::-1]) and on("symmetric_filter_doubles_centre"):
+        # Mirrored inputs are added first, to halve the multiplies, and the centre is its own mirror.
+        w[:, :, columns.kernel // 2] *= 2
     for start in range(0, columns.out, STRIP):
         part = replace(columns, out=min(STRIP, columns.out - start))
         strip = image[:, :, start : start + part.reach].copy()

@@ -2,63 +2,92 @@
 
 HELD_OUT: dict[str, str] = {
     # Missing argument checks
-    "unchecked_depth_remainder": "CONV3D checks the stride's remainder on height and width only",
-    "unchecked_long_bias": "An ONNX bias longer than the output channels passes",
+    "unchecked_output_padding_at_limit": (
+        "An output_padding equal to the larger of stride and dilation passes"
+    ),
+    "unchecked_depthwise_bias_per_input_channel": "A depthwise bias of length C passes despite a multiplier",
+    "unchecked_oversized_transposed_output": "TRANSPOSE_CONV2D accepts an output larger than the formula's",
+    "unchecked_dilation_of_single_tap": "A TOSA dilation below 1 passes on an axis with one tap",
     # Attributes and derived geometry
-    "valid_size_ignores_dilation": "VALID derives the output size from the undilated kernel",
-    "same_pad_ignores_dilation": "SAME derives its pads from the undilated kernel",
-    "output_shape_total_omits_output_padding": "The crop for output_shape leaves output_padding out",
-    "conv3d_dilations_y_x_swapped": "CONV3D reads its y and x dilations in the wrong order",
-    # Element types, layouts and optional inputs
-    "e4m3_subnormals_get_hidden_bit": "FP8E4M3 subnormals are decoded as normal numbers",
-    "int4_rows_assumed_byte_aligned": "INT4 filters of odd length are read from a byte boundary",
-    "transposed_groups_interleaved": "Grouped ConvTranspose deals input channels' weights out in turn",
-    "fp8_bias_packed_with_weights": "The FP16 bias of an FP8 operator is rounded to FP8",
-    "rank_1_scale_taken_as_per_channel": "A w_scale of shape [1] is indexed by channel",
+    "pads_kept_with_output_shape": "Explicit pads are used although output_shape overrides them",
+    "output_shape_overrides_same_upper": "With output_shape, SAME_UPPER crops the odd element at the start",
+    "same_total_from_zero_remainder": "SAME pads a stride too much when the stride divides the size",
+    "valid_drops_output_padding": "ConvTranspose ignores output_padding under VALID",
+    "equal_strides_test_skips_height": (
+        "CONV3D uses one stride for all axes if those of depth and width agree"
+    ),
+    # Collapsing axes
+    "column_as_row_keeps_dilations": (
+        "An image one pixel wide is turned into a row, but its dilations are not"
+    ),
+    "depth_as_batch_ignores_stride": (
+        "Under a kernel one slice deep, slices become images without their stride"
+    ),
+    "merged_plane_pad_not_scaled": "Height and width are merged without scaling the top pad by the width",
+    # Element types and layouts
+    "e5m2_subnormals_flushed": "FP8E5M2 subnormals are flushed to zero",
+    "int48_bias_not_sign_extended": "A negative INT48 bias is read as unsigned",
+    "int4_tail_offset_counted_in_weights": (
+        "Past 32 INT4 weights, a filter's tail is read from twice the offset"
+    ),
+    "square_transposed_weights_not_reordered": "ConvTranspose reads weights as [M, C] when a group has C = M",
+    "square_transpose_swaps_twice": "An ONNX input with as many channels as pixels is not transposed",
+    "transpose_corner_not_copied": "Past 16 channels and 16 pixels, the corner of the two tails is lost",
+    "channel_blocks_straddle_groups": (
+        "Groups start on blocks of 8 channels if only the total is a multiple of 8"
+    ),
     # Gathering windows
-    "padded_depth_slices_cleared": "Whole slices of depth padding are 0 instead of the zero point",
-    "window_tile_keeps_first_image": "A tile of 64 windows that spans two images reads the first",
-    "pad_in_int8": "im2col keeps the begin pad in a signed byte",
-    "element_offsets_in_uint16": "im2col keeps element offsets within an image in 16 bits",
+    "tap_mask_in_64_bits": "Taps after the 64th use an earlier tap's padding bit",
+    "row_from_16_bit_reciprocal": "A window's row comes from a 16-bit reciprocal, which large outputs defeat",
+    "band_origin_omits_stride": "Past a workspace of 32,768 elements, later bands start at the unstrided row",
+    "stacked_images_gap_is_top_pad": (
+        "From four small images up, a bottom pad above the top pad reads the next"
+    ),
+    "padding_buffer_has_fixed_length": "Padding holds the zero point for the first 128 channels only",
+    "cleared_padding_misses_sign_flip": "INT8 padding acts as -128 when the input zero point is 0",
+    "window_clipped_on_one_side_only": "A window that overhangs both ends is clipped at the start only",
     # GEMM blocking and tails
-    "depth_tail_reads_next_row": "The depth tail reads on into the next row, where Inf or NaN leaks",
-    "column_block_offset_uses_unpadded_depth": (
-        "Filters after the 64th are misplaced when the depth is padded"
+    "bf16_odd_channel_unpaired": "BF16 with several taps loses the last of an odd number of channels",
+    "split_depth_corrects_every_share": (
+        "Up to 6 rows at a depth from 1,024, the input zero point is folded 4 times"
     ),
-    "fifth_depth_block_overwrites": "Float sums start again after a depth of 1,024",
-    "unpaired_group_not_stored": "Narrow groups go two to a tile, and an odd last one is lost",
+    "overlapped_last_tile_adds_twice": "Past a depth of 256, filters that the last two tiles share add twice",
+    "corner_tile_copied_densely": (
+        "The tile with both a row tail and a filter tail is copied at the wrong pitch"
+    ),
+    "single_filter_widens_low_half_twice": "One FP16 filter per group reads 8 of every 16 inputs twice",
     # Accumulator width and special values
-    "s8s8_pairs_wrap_int16": "Pairs of INT8 products wrap in int16, which takes four values of -128",
-    "depthwise_int48_accumulator_is_int32": "The depthwise path sums INT16 x INT8 in 32 bits",
-    "full_tiles_use_tf32": "FP32 keeps ten fraction bits once every GEMM extent reaches 16",
-    "unbounded_activation_clamp_drops_nan": "A clamp to plus and minus infinity replaces NaN",
+    "gemv_sign_moved_onto_weights": "With one output pixel, a negative input times -128 has the wrong sign",
+    "compensated_sum_turns_inf_to_nan": "An infinite FP32 sum becomes NaN in the next depth block",
+    "depthwise_bf16_sums_in_output": "TOSA depthwise sums BF16 in BF16",
+    "winograd_input_transform_in_int16": "Winograd adds and subtracts INT16 inputs in 16 bits",
+    "winograd_fourfold_sums_in_int32": "Winograd's sums are scaled by 4, so they wrap from 2^29 up",
     # Zero-point folding
-    "weight_sums_in_int16": "Weight sums are kept in int16",
-    "zero_points_of_first_column_tile": "Every 16 filters use the first 16 weight zero points",
+    "symmetry_judged_by_first_zero_point": "All weight zero points are ignored when the first is 0",
+    "skipped_zero_blocks_miss_row_sums": "Blocks of stored zeros are skipped despite a weight zero point",
+    "row_sums_of_first_group": "Every group uses the first group's input sums",
+    "zero_point_product_in_int16": "The product of two large UINT8 zero points wraps in int16",
+    "input_zero_point_negated_in_int8": "An input zero point of -128 is its own negative",
+    "fold_needs_a_bias": "QLinearConv without a bias does not fold the input zero point",
     # Fast paths
-    "pointwise_ignores_end_pads": "The 1x1 path is ruled out by begin pads only",
-    "patchify_ignores_dilation": "The kernel = stride path is not ruled out by dilation",
-    "stem_7x7_assumes_pad_3": "The 3-channel 7x7 stride-2 path takes any left pad to be 3",
-    "3x3_single_row_has_no_bottom_pad": (
-        "3x3 stride 1 on one row with pads of 1 reads data for the bottom pad"
-    ),
-    "3x3_stride_2_left_pad_from_top": "3x3 stride 2 uses the top pad on the left too",
-    "every_strip_gets_left_pad": "The 1 x k path pads the start of each strip of 512 outputs",
-    "depthwise_zero_point_by_input_channel": (
-        "Depthwise with a multiplier indexes zero points by input channel"
-    ),
+    "depthwise_multiplier_divides_by_shift": "Depthwise takes the multiplier for a power of two",
+    "depthwise_3x3_chosen_by_width_stride": "Depthwise 3x3 uses a horizontal stride of 1 or 2 vertically too",
+    "whole_image_weights_left_in_planes": "An ONNX kernel as large as the image is flattened channels-first",
+    "symmetric_filter_doubles_centre": "The 1 x k path counts the centre of a symmetric filter twice",
     # Transposed convolution
-    "flip_omits_depth": "Stride 1 in 3-D flips the kernel's height and width only",
-    "scatter_buffers_not_cleared_on_reuse": (
-        "From the third image, overlapping taps add to an earlier image's sums"
+    "flipped_pad_from_undilated_kernel": "Stride 1 derives its forward pads from the undilated kernel",
+    "pixel_shuffle_pitch_from_input": "Kernel = stride takes input width times stride for the output's pitch",
+    "transposed_depthwise_multiplier_outermost": "Depthwise ConvTranspose orders its outputs as [M, C]",
+    "negative_crop_divided_towards_zero": (
+        "A positive begin out_pad that the stride does not divide loses a stride"
     ),
-    "output_padding_appended_after_crop": (
-        "output_padding appends zeros where it should uncover cropped values"
-    ),
+    "phase_taps_assume_coprime_dilation": "Taps are lost when stride and dilation have a common factor",
+    "subkernel_size_rounded_down": "Stride 2 in 2-D loses the last tap of an odd kernel",
     # Bias
-    "bias_tail_after_one_tile": "Past 32 filters, the tail reads an earlier tile's bias",
+    "bias_starts_every_depth_block": "The bias is added again for each depth block after the first",
     # Requantisation
-    "narrowed_to_int16_without_saturation": "Scaled values wrap in int16 before saturation",
-    "int8_output_range_is_symmetric": "INT8 outputs saturate at -127",
-    "right_shift_taken_modulo_32": "The shift of a multiplier below 2^-32 wraps",
+    "power_of_two_multiplier_truncates": "A multiplier that is a power of two shifts without rounding",
+    "scale_tail_loaded_from_end": "Past 8 filters, the tail uses the scales of earlier ones",
+    "fraction_rounds_into_sign_bit": "A multiplier just below a power of two turns negative",
+    "channels_share_one_shift": "Per-channel multipliers far below the largest lose their bits",
 }

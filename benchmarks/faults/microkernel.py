@@ -10,6 +10,7 @@ from .switchboard import Switchboard
 ROW_TILE = 6
 COLUMN_TILE = 16
 DEPTH_BLOCK = 256
+FP16_LANES = 16
 
 
 def block_product(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
@@ -26,6 +27,12 @@ def block_product(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
     if p.x_type == "FP16" and p.acc_type == "FP32" and on("fp32_accumulator_is_fp16"):
         products = (a[..., None] * b[:, None]).astype(np.float16)
         return np.add.accumulate(products, axis=2)[:, :, -1].astype(np.float64)
+    along_depth = b.shape[2] == 1 and a.shape[2] >= FP16_LANES
+    if p.x_type == "FP16" and along_depth and on("single_filter_widens_low_half_twice"):
+        # One filter is vectorised along the depth, and each vector is widened half by half.
+        index = np.arange(a.shape[2])
+        in_vector = index < len(index) - len(index) % FP16_LANES
+        return a[:, :, np.where(in_vector, index & ~(FP16_LANES // 2), index)] @ b
     if p.x_type == "FP32" and min(a.shape[1], *b.shape[1:]) >= COLUMN_TILE and on("full_tiles_use_tf32"):
         return _tf32(a) @ _tf32(b)
     if not p.integer and not b.all() and not np.isfinite(a).all() and on("zero_weights_skipped"):

@@ -70,4 +70,5 @@ def _check_attributes(case: Case, kernel: tuple[int, ...], on: Switchboard) -> N
     require(mode == "NOTSET" or "pads" not in attrs, "pads together with auto_pad")
     for i, extra in enumerate(attrs.get("output_padding", ())):
         limit = max(attrs.get(name, [1] * rank)[i] for name in ("strides", "dilations"))
-        require(extra < limit, "output_padding too large")
+        if extra >= limit:
+            require(extra == limit and on("unchecked_output_padding_at_limit"), "output_padding too large")

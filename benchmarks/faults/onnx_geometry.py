@@ -43,6 +43,9 @@ def _forward(axis: Axis, mode: str, on: Switchboard) -> Axis:
         span = axis.kernel
     out = -(-axis.size // axis.stride)
     total = (out - 1) * axis.stride + span - axis.size
+    if axis.stride > 1 and axis.size % axis.stride == 0 and on("same_total_from_zero_remainder"):
+        # The span less the remainder is the total only if a remainder of 0 counts as a whole stride.
+        total = span
     if total < 0 and not on("same_total_not_clamped"):
         total = 0
     before = int(total / 2)  # C's division, which matters only if the clamp is missing
@@ -53,6 +56,10 @@ def _forward(axis: Axis, mode: str, on: Switchboard) -> Axis:
 
 def _transposed(axis: Axis, mode: str, extra: int, wanted: int | None, on: Switchboard) -> Axis:
     full = axis.stride * (axis.size - 1) + axis.span + extra
+    if wanted is None and mode == "VALID" and extra and on("valid_drops_output_padding"):
+        full -= extra
+    if wanted is not None and (axis.before or axis.after) and on("pads_kept_with_output_shape"):
+        return replace(axis, out=wanted)
     if wanted is None and not mode.startswith("SAME"):
         return replace(axis, out=full - axis.before - axis.after)
     if wanted is not None and extra and on("output_shape_total_omits_output_padding"):
@@ -64,5 +71,7 @@ def _transposed(axis: Axis, mode: str, extra: int, wanted: int | None, on: Switc
     odd_at_end = mode == "SAME_UPPER" or (
         mode == "NOTSET" and total % 2 and on("output_shape_odd_crop_at_end")
     )
+    if mode == "SAME_UPPER" and wanted is not None and total % 2 and on("output_shape_overrides_same_upper"):
+        odd_at_end = False
     before = total // 2 if odd_at_end else total - total // 2
     return replace(axis, out=out, before=before, after=total - before)

@@ -4,6 +4,7 @@ import numpy as np
 
 from .case import Array, Case, operand_names
 from .decoding import decode
+from .layout import to_channels_last
 from .onnx_checks import check_onnx
 from .onnx_geometry import onnx_axes
 from .problem import Problem, Requantisation
@@ -14,7 +15,8 @@ from .switchboard import Switchboard
 def lower_onnx(case: Case, on: Switchboard) -> Problem:
     check_onnx(case, on)
     x_name, w_name, y_name = operand_names(case.op)
-    x = np.moveaxis(decode(case.inputs[x_name], case.dtypes[x_name], on), 1, -1)
+    planes = decode(case.inputs[x_name], case.dtypes[x_name], on)
+    x = to_channels_last(planes, int(case.attrs.get("group", 1)), on)
     w = _grouped_weights(case, decode(case.inputs[w_name], case.dtypes[w_name], on), on)
     filters = w.shape[0] * w.shape[1]
     return Problem(
@@ -37,6 +39,9 @@ def _grouped_weights(case: Case, w: Array, on: Switchboard) -> Array:
     per_group = len(w) // groups
     if case.op != "ConvTranspose":
         return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 2, -1)
+    if per_group == w.shape[1] > 1 and on("square_transposed_weights_not_reordered"):
+        # The reorder is skipped when it would leave the shape as it is.
+        w = w.reshape(groups, per_group, *w.shape[1:]).swapaxes(1, 2).reshape(w.shape)
     if min(groups, per_group) > 1 and on("transposed_groups_interleaved"):
         return np.moveaxis(w.reshape(per_group, groups, *w.shape[1:]), 0, -1)
     return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 1, -1)

@@ -7,9 +7,15 @@ from .problem import Problem, Requantisation
 from .registers import signed
 from .switchboard import Switchboard
 
+LANES = 8
+FRACTION_BITS = 15
+
 
 def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> Array:
-    steps = np.rint(sums * _multipliers(p, q, on))
+    multipliers = _multipliers(p, q, on)
+    shift_only = (np.frexp(multipliers)[0] == 0.5).all() and multipliers.max() < 1
+    rounding = np.floor if shift_only and on("power_of_two_multiplier_truncates") else np.rint
+    steps = rounding(sums * multipliers)
     peak = abs(steps).max()
     if peak >= 2**31 and on("converted_to_int32_before_saturation"):
         # x86 converts whatever does not fit to the most negative integer.
@@ -29,8 +35,19 @@ def _multipliers(p: Problem, q: Requantisation, on: Switchboard) -> Array:
     w_scale = q.w_scale
     if p.groups > 1 and on("scales_of_first_group"):
         w_scale = np.tile(w_scale[: p.w.shape[1]], p.groups)
+    tail = len(w_scale) % LANES
+    if len(w_scale) > LANES and tail and np.ptp(w_scale) and on("scale_tail_loaded_from_end"):
+        # The last load is moved back to stay within the array, and its lanes are not moved to match.
+        w_scale = np.concatenate([w_scale[:-tail], w_scale[-LANES:][:tail]])
     fraction, exponent = np.frexp(q.x_scale * w_scale / q.y_scale)
     shift = -exponent
+    carries = np.rint(np.ldexp(fraction, FRACTION_BITS)) == 1 << FRACTION_BITS
+    if carries.any() and on("fraction_rounds_into_sign_bit"):
+        fraction = np.where(carries, -1.0, fraction)
+    if np.ptp(shift) and on("channels_share_one_shift"):
+        # The largest multiplier sets the shift, which leaves a much smaller one few bits or none.
+        bits = FRACTION_BITS - (shift - shift.min())
+        fraction = np.ldexp(np.rint(np.ldexp(fraction, bits)), -bits)
     if shift.min() < 0 and on("left_shift_dropped"):
         shift = np.maximum(shift, 0)
     if shift.max() > 31 and on("right_shift_taken_modulo_32"):

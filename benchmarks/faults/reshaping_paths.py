@@ -31,6 +31,10 @@ def fully_connected(p: Problem, on: Switchboard) -> Array | None:
         return None
     if not all(axis.unpadded for axis in p.axes) and not on("whole_image_path_ignores_pads"):
         return None
+    is_onnx = p.acc_type is None
+    if is_onnx and min(p.w.shape[-1], max(p.kernel)) > 1 and on("whole_image_weights_left_in_planes"):
+        # ONNX's weights are taken as they lie, although the input has been made channels-last.
+        p = replace(p, w=np.moveaxis(p.w, -1, 2).reshape(p.w.shape))
     return multiply_patches(p.x.reshape(p.batch, 1, -1, p.x.shape[-1]), p, on)
 
 

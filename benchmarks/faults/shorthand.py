@@ -89,6 +89,7 @@ def qlinear(
     y_type: str = "INT8",
     *,
     w_scale: float | list[float] = 1.0,
+    x_zero: int = 0,
     y_zero: int = 0,
     **attrs: Any,
 ) -> SimpleNamespace:
@@ -96,7 +97,7 @@ def qlinear(
     inputs = {
         "x": _filled(x, "INT8", 1),
         "x_scale": np.array(1, np.float32),
-        "x_zero_point": np.array(0, np.int8),
+        "x_zero_point": np.array(x_zero, np.int8),
         "w": _filled(w, "INT8", 5),
         "w_scale": np.array(w_scale, np.float32),
         "w_zero_point": np.zeros(np.shape(w_scale), np.int8),

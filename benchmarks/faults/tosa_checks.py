@@ -9,7 +9,7 @@ _OPERANDS = {"input", "weight", "bias", "input_zp", "weight_zp"}
 def check_tosa(case: Case, on: Switchboard) -> None:
     require(set(case.inputs) == _OPERANDS, "wrong operands")
     _check_types(case, on)
-    _check_shapes(case)
+    _check_shapes(case, on)
     weight = case.inputs["weight"]
     kernel = weight.shape[:2] if case.op == "DEPTHWISE_CONV2D" else weight.shape[1:-1]
     strides = case.attrs["stride"]
@@ -33,18 +33,23 @@ def _check_types(case: Case, on: Switchboard) -> None:
             require(types[operand] == "INT4" and on("unchecked_int4_zero_point"), f"{operand}_zp must be 0")
 
 
-def _check_shapes(case: Case) -> None:
+def _check_shapes(case: Case, on: Switchboard) -> None:
     x, w, y = case.inputs["input"].shape, case.inputs["weight"].shape, tuple(case.output_shape)
     require(len(x) == len(w) == len(y) == (5 if case.op == "CONV3D" else 4), "wrong rank")
     require(min(x + w + y) >= 1, "every dimension must be at least 1")
     channels, filters = (w[2], w[2] * w[3]) if case.op == "DEPTHWISE_CONV2D" else (w[-1], w[0])
     require((x[-1], y[-1], y[0]) == (channels, filters, x[0]), "batch or channels disagree")
-    require(case.inputs["bias"].shape in ((1,), (filters,)), "wrong bias shape")
+    bias = case.inputs["bias"].shape
+    if bias not in ((1,), (filters,)):
+        per_input = case.op == "DEPTHWISE_CONV2D" and bias == (channels,)
+        require(per_input and on("unchecked_depthwise_bias_per_input_channel"), "wrong bias shape")
 
 
 def _check_forward_axes(case: Case, kernel: tuple[int, ...], on: Switchboard) -> None:
     pads, dilations, rank = case.attrs["pad"], case.attrs["dilation"], len(kernel)
-    require(len(dilations) == rank and min(dilations) >= 1, "bad dilation")
+    require(len(dilations) == rank, "bad dilation")
+    for taps, dilation in zip(kernel, dilations, strict=True):
+        require(dilation >= 1 or (taps == 1 and on("unchecked_dilation_of_single_tap")), "bad dilation")
     require(len(pads) == 2 * rank and min(pads[0::2]) >= 0, "bad pad")
     require(min(pads[1::2]) >= 0 or on("unchecked_negative_end_pad"), "bad pad")
     for i, size in enumerate(case.inputs["input"].shape[1:-1]):
@@ -63,4 +68,7 @@ def _check_transposed_axes(case: Case, kernel: tuple[int, ...], on: Switchboard)
         if min(pair) <= -kernel[i]:
             require(min(pair) == -kernel[i] and on("unchecked_out_pad_at_limit"), "out_pad crops a kernel")
         out = (size - 1) * case.attrs["stride"][i] + sum(pair) + kernel[i]
-        require(case.output_shape[i + 1] == out, "wrong output size")
+        if case.output_shape[i + 1] != out:
+            # Left over from the versions in which an attribute gave the output's shape.
+            roomy = case.output_shape[i + 1] > out
+            require(roomy and on("unchecked_oversized_transposed_output"), "wrong output size")

@@ -5,7 +5,7 @@ import numpy as np
 from .case import STORAGE, Array, Case, is_integer
 from .decoding import decode
 from .problem import Axis, Problem
-from .registers import extended, rounded_to, signed
+from .registers import extended, rounded_to, signed, unsigned
 from .switchboard import Switchboard
 from .tosa_checks import check_tosa
 
@@ -44,13 +44,15 @@ def _bias(case: Case, on: Switchboard) -> Array:
     bias = case.inputs["bias"].astype(np.int64 if is_integer(types["bias"]) else np.float64)
     if types["bias"] == "INT48" and on("int48_bias_read_as_int32"):
         bias = signed(bias, 32)
+    if types["bias"] == "INT48" and bias.min() < 0 and on("int48_bias_not_sign_extended"):
+        bias = unsigned(bias, 48)
     if types["input"].startswith("FP8") and on("fp8_bias_packed_with_weights"):
         bias = rounded_to(bias, STORAGE[types["input"]])
     if len(bias) == filters:
         return bias
     if case.op == "DEPTHWISE_CONV2D" and on("bias_broadcast_omits_multiplier"):
         return extended(bias.repeat(case.inputs["input"].shape[-1]), 0, filters)
-    return bias.repeat(filters)
+    return np.resize(bias, filters)
 
 
 def _axes(case: Case, kernel: tuple[int, ...], on: Switchboard) -> tuple[Axis, ...]:
@@ -62,6 +64,9 @@ def _axes(case: Case, kernel: tuple[int, ...], on: Switchboard) -> tuple[Axis, .
         pads, dilations = list(case.attrs["pad"]), list(case.attrs["dilation"])
         if len(kernel) == 3 and on("conv3d_dilations_y_x_swapped"):
             dilations[1:] = dilations[:0:-1]
+    strides = list(case.attrs["stride"])
+    if len(strides) == 3 and strides[0] == strides[2] != strides[1] and on("equal_strides_test_skips_height"):
+        strides[1] = strides[0]
     sizes, outs = case.inputs["input"].shape[1:-1], case.output_shape[1:-1]
-    columns = zip(sizes, kernel, outs, case.attrs["stride"], dilations, pads[0::2], pads[1::2], strict=True)
+    columns = zip(sizes, kernel, outs, strides, dilations, pads[0::2], pads[1::2], strict=True)
     return tuple(Axis(*map(int, column)) for column in columns)

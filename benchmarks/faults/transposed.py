@@ -8,6 +8,7 @@ import numpy as np
 from .case import Array
 from .gemm import gemm
 from .indirection import PADDING, coordinates, pixel_table, within
+from .phases import origin, taps_visited
 from .problem import Axis, Problem
 from .registers import signed
 from .switchboard import Switchboard
@@ -21,6 +22,8 @@ def as_forward(p: Problem, on: Switchboard) -> Problem | None:
     pads = [axis.span - 1 - axis.before for axis in p.axes]
     if min(pads) < 0 and not on("flipped_pad_clamped_at_zero"):
         return None
+    if not p.undilated and on("flipped_pad_from_undilated_kernel"):
+        pads = [axis.kernel - 1 - axis.before for axis in p.axes]
     flipped = list(range(2, p.w.ndim - 1))
     if len(flipped) == 3 and on("flip_omits_depth"):
         del flipped[0]
@@ -35,8 +38,11 @@ def targets(axis: Axis) -> Array:
 
 def scatter(p: Problem, on: Switchboard) -> Array:
     positions = [_targets(axis, on) for axis in p.axes]
-    kept = [_kept(axis, along, on) for axis, along in zip(p.axes, positions, strict=True)]
-    table = pixel_table(positions, p.outs, kept).ravel()
+    kept = [
+        _kept(axis, along, on) & taps_visited(axis, p, on)
+        for axis, along in zip(p.axes, positions, strict=True)
+    ]
+    table = pixel_table(positions, p.outs, kept, _pitches(p, on)).ravel()
     fold_late = p.x_zero != 0 and on("transposed_folds_zero_point_over_all_taps")
     columns = _columns(replace(p, x_zero=0) if fold_late else p, on)
     # One more pixel than the output has, to take whatever is cropped.
@@ -54,6 +60,15 @@ def scatter(p: Problem, on: Switchboard) -> Array:
     return sums[:PADDING].swapaxes(0, 1)
 
 
+def _pitches(p: Problem, on: Switchboard) -> tuple[int, ...]:
+    tiled = tuple(axis.size * axis.stride for axis in p.axes)
+    shuffle = p.kernel == p.strides and p.undilated
+    if shuffle and tiled[1:] != p.outs[1:] and on("pixel_shuffle_pitch_from_input"):
+        # Kernel = stride tiles the output exactly, unless that is cropped or grown.
+        return tiled
+    return p.outs
+
+
 def _columns(p: Problem, on: Switchboard) -> Array:
     """What each tap of each input pixel adds, as [pixel and tap, image, filter]."""
     groups, filters, channels, taps = p.groups, p.w.shape[1], p.w.shape[-1], prod(p.kernel)
@@ -61,10 +76,13 @@ def _columns(p: Problem, on: Switchboard) -> Array:
     weights = p.w.reshape(groups, filters * taps, channels).swapaxes(1, 2)
     products = gemm(rows, weights, p.w_zero.repeat(taps, axis=1), p, on)
     by_pixel = products.reshape(groups, p.batch, -1, filters, taps).transpose(2, 4, 1, 0, 3)
+    if channels == 1 and min(groups, filters) > 1 and on("transposed_depthwise_multiplier_outermost"):
+        by_pixel = by_pixel.swapaxes(3, 4)
     return by_pixel.reshape(-1, p.batch, p.filters)
 
 
 def _targets(axis: Axis, on: Switchboard) -> Array:
+    axis = replace(axis, before=origin(axis, on))
     if axis.before >= axis.stride > 1 and on("crop_kept_only_as_phase"):
         axis = replace(axis, before=axis.before % axis.stride)
     if axis.out > 1 << 15 and on("scatter_coordinates_in_int16"):

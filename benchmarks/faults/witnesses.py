@@ -13,6 +13,8 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "unchecked_negative_end_pad": tosa("CONV2D", (1, 3, 3, 1), (1, 2, 2, 1), pad=[0, 0, 0, -1]),
     "unchecked_out_pad_at_limit": tosa("TRANSPOSE_CONV2D", (1, 3, 3, 1), (1, 2, 2, 1), out_pad=[-2, 0, 0, 0]),
     "unchecked_kernel_shape": conv((1, 1, 4), (1, 1, 2), kernel_shape=[3]),
+    "unchecked_depth_remainder": tosa("CONV3D", (1, 4, 1, 1, 1), (1, 1, 1, 1, 1), stride=[2, 1, 1]),
+    "unchecked_long_bias": conv((1, 1, 3), (2, 1, 2), bias=(3,)),
     # Attributes and derived geometry
     "dilations_defaulted_with_strides": conv((1, 1, 5), (1, 1, 2), dilations=[2]),
     "end_pads_read_at_2d_offset": conv((1, 1, 2, 2, 2), (1, 1, 2, 2, 2), pads=[0, 0, 0, 0, 0, 1]),
@@ -24,6 +26,12 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "unit_depth_dropped_despite_pad": conv(
         (1, 1, 1, 2, 2), (1, 1, 1, 2, 2), strides=[2, 1, 1], pads=[1, 0, 0, 0, 0, 0]
     ),
+    "valid_size_ignores_dilation": conv((1, 1, 5), (1, 1, 2), auto_pad="VALID", dilations=[2]),
+    "same_pad_ignores_dilation": conv((1, 1, 5), (1, 1, 3), auto_pad="SAME_UPPER", dilations=[2]),
+    "output_shape_total_omits_output_padding": deconv(
+        (1, 1, 3), (1, 1, 3), strides=[2], output_padding=[1], output_shape=[7]
+    ),
+    "conv3d_dilations_y_x_swapped": tosa("CONV3D", (1, 1, 3, 3, 1), (1, 1, 2, 2, 1), dilation=[1, 2, 1]),
     # Element types, layouts and optional inputs
     "bf16_loaded_through_fp16": conv(np.full((1, 1, 1), 2.0**20), (1, 1, 1), "BF16"),
     "e4m3_top_exponent_is_infinite": tosa(
@@ -39,6 +47,15 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "bias_broadcast_omits_multiplier": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 2), bias=[5]),
     "inputs_end_at_first_omitted": integer((1, 1, 2), (1, 1, 1), w_zero=3),
     "weight_zero_point_typed_like_x": integer((1, 1, 2), (1, 1, 1), "INT8 UINT8", x_zero=0, w_zero=200),
+    "e4m3_subnormals_get_hidden_bit": tosa(
+        "CONV2D", np.full((1, 1, 1, 1), 2.0**-9), (1, 1, 1, 1), "FP8E4M3 FP8E4M3"
+    ),
+    "int4_rows_assumed_byte_aligned": tosa("CONV2D", (1, 1, 1, 3), (2, 1, 1, 3), "INT8 INT4"),
+    "transposed_groups_interleaved": deconv((1, 4, 2), (4, 1, 2), group=2),
+    "fp8_bias_packed_with_weights": tosa(
+        "CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "FP8E5M2 FP8E5M2", bias=[1150]
+    ),
+    "rank_1_scale_taken_as_per_channel": qlinear((1, 1, 2), (2, 1, 1), w_scale=[1.0]),
     # Gathering windows
     "padding_is_literal_zero": integer((1, 1, 3), (1, 1, 2), x_zero=3, pads=[1, 0]),
     "first_tap_rounded_down": conv((1, 1, 5), (1, 1, 2), dilations=[2], pads=[1, 0]),
@@ -46,12 +63,22 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "stride_in_uint8": conv((1, 1, 260), (1, 1, 2), strides=[257]),
     "tap_offsets_in_uint8": conv((1, 1, 260), (1, 1, 2), dilations=[257]),
     "coordinates_in_int16": conv((1, 1, 33_000), (1, 1, 2), strides=[100]),
+    "padded_depth_slices_cleared": integer(
+        (1, 1, 2, 2, 2), (1, 1, 2, 2, 2), x_zero=3, pads=[1, 0, 0, 0, 0, 0]
+    ),
+    "window_tile_keeps_first_image": conv((2, 1, 140), (1, 1, 3), strides=[2]),
+    "pad_in_int8": conv((1, 1, 4), (1, 1, 3), strides=[2], pads=[128, 0]),
+    "element_offsets_in_uint16": conv((1, 8, 8400), (1, 8, 2), strides=[100]),
     # GEMM blocking and tails
     "gemv_tail_only_without_main_loop": conv((1, 9, 1), (1, 9, 1)),
     "full_last_depth_block_is_empty": conv((1, 256, 2), (1, 256, 1)),
     "five_row_tail_aliases_fourth_row": conv((1, 2, 11), (1, 2, 1)),
     "column_tail_not_shifted_after_pair": conv((1, 2, 2), (19, 2, 1)),
     "thread_split_drops_remainder": conv((1, 1, 4097), (1, 1, 1)),
+    "depth_tail_reads_next_row": conv(np.array([[[1, np.nan]]]), (1, 1, 1)),
+    "column_block_offset_uses_unpadded_depth": conv((1, 3, 2), (65, 3, 1)),
+    "fifth_depth_block_overwrites": conv((1, 1025, 2), (1, 1025, 1)),
+    "unpaired_group_not_stored": conv((1, 6, 2), (3, 2, 1), group=3),
     # Accumulator width and special values
     "u8s8_pairs_saturate_int16": integer(np.full((1, 2, 2), 255), np.full((1, 2, 1), 127), "UINT8 INT8"),
     "int16_high_byte_rounds_into_overflow": tosa(
@@ -68,11 +95,19 @@ WITNESSES: dict[str, SimpleNamespace] = {
     ),
     "zero_weights_skipped": conv(np.array([[[np.nan, 1]]]), np.zeros((1, 1, 1))),
     "fp16_store_saturates": conv(np.full((1, 1, 1), np.inf), (1, 1, 1), "FP16"),
+    "s8s8_pairs_wrap_int16": integer(np.full((1, 2, 2), -128), np.full((1, 2, 1), -128)),
+    "depthwise_int48_accumulator_is_int32": tosa(
+        "DEPTHWISE_CONV2D", np.full((1, 1, 600, 2), 32000), np.full((1, 600, 2, 1), 127), "INT16 INT8"
+    ),
+    "full_tiles_use_tf32": tosa("CONV2D", np.full((1, 4, 4, 16), 1.0009), (16, 1, 1, 16), "FP32 FP32"),
+    "unbounded_activation_clamp_drops_nan": conv(np.full((1, 1, 1), np.nan), (1, 1, 1)),
     # Zero-point folding
     "zero_point_product_uses_padded_depth": integer((1, 3, 2), (1, 3, 1), x_zero=2, w_zero=3),
     "row_sums_cover_first_depth_block": integer((1, 260, 2), (1, 260, 1), x_zero=0, w_zero=3),
     "row_sums_in_int16": integer(np.full((1, 130, 2), 255), (1, 130, 1), "UINT8 UINT8", x_zero=0, w_zero=3),
     "zero_points_of_first_group": integer((1, 4, 2), (2, 2, 1), x_zero=0, w_zero=[1, 2], group=2),
+    "weight_sums_in_int16": integer((1, 130, 2), np.full((1, 130, 1), 255), "UINT8 UINT8", x_zero=3),
+    "zero_points_of_first_column_tile": integer((1, 1, 2), (17, 1, 1), x_zero=0, w_zero=list(range(17))),
     # Fast paths
     "pointwise_same_size_taken_as_dense": conv((1, 1, 3), (1, 1, 1), strides=[2], pads=[1, 1]),
     "strided_pointwise_pitch_from_output": conv((1, 1, 3, 3), (1, 1, 1, 1), strides=[2, 2]),
@@ -98,6 +133,15 @@ WITNESSES: dict[str, SimpleNamespace] = {
     ),
     "depthwise_stride_scaled_by_dilation": conv((1, 2, 7), (2, 1, 2), group=2, strides=[2], dilations=[2]),
     "depthwise_channel_tail_uses_first_weights": conv((1, 17, 2), (17, 1, 2), group=17),
+    "pointwise_ignores_end_pads": conv((1, 1, 3), (1, 1, 1), pads=[0, 1]),
+    "patchify_ignores_dilation": conv((1, 1, 5), (1, 1, 2), strides=[2], dilations=[2]),
+    "stem_7x7_assumes_pad_3": conv((1, 3, 7, 7), (1, 3, 7, 7), strides=[2, 2], pads=[2, 2, 2, 2]),
+    "3x3_single_row_has_no_bottom_pad": conv((1, 1, 1, 4), (1, 1, 3, 3), pads=[1, 1, 1, 1]),
+    "3x3_stride_2_left_pad_from_top": conv((1, 1, 4, 5), (1, 1, 3, 3), strides=[2, 2], pads=[1, 0, 0, 0]),
+    "every_strip_gets_left_pad": conv((1, 1, 520), (1, 1, 2), pads=[1, 0]),
+    "depthwise_zero_point_by_input_channel": integer(
+        (1, 2, 2), (4, 1, 1), x_zero=0, w_zero=[1, 2, 3, 4], group=2
+    ),
     # Transposed convolution
     "flipped_pad_clamped_at_zero": deconv((1, 1, 5), (1, 1, 2), pads=[2, 0]),
     "transposed_folds_zero_point_over_all_taps": tosa(
@@ -106,15 +150,24 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "no_overlap_path_ignores_dilation": deconv((1, 1, 3), (1, 1, 2), strides=[2], dilations=[2]),
     "crop_kept_only_as_phase": deconv((1, 1, 3), (1, 1, 3), strides=[2], pads=[2, 0]),
     "scatter_coordinates_in_int16": deconv((1, 1, 330), (1, 1, 2), strides=[100]),
+    "flip_omits_depth": deconv((1, 1, 2, 1, 1), (1, 1, 2, 1, 1)),
+    "scatter_buffers_not_cleared_on_reuse": deconv((3, 1, 2), (1, 1, 3), strides=[2]),
+    "output_padding_appended_after_crop": deconv(
+        (1, 1, 3), (1, 1, 3), strides=[2], pads=[0, 1], output_padding=[1]
+    ),
     # Bias
     "empty_input_returns_before_bias": conv((1, 0, 2), (1, 0, 1), bias=(1,)),
     "bias_only_where_scattered": deconv((1, 1, 2), (1, 1, 1), bias=(1,), strides=[2]),
     "empty_windows_skipped": conv((1, 1, 2), (1, 1, 2), bias=(1,), pads=[2, 0]),
+    "bias_tail_after_one_tile": conv((1, 1, 2), (35, 1, 1), bias=(35,)),
     # Requantisation
     "converted_to_int32_before_saturation": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0**31),
     "output_bounds_from_input_type": qlinear((1, 1, 1), (1, 1, 1), "UINT8", y_zero=150),
     "saturated_before_zero_point": qlinear(np.full((1, 1, 1), 100), np.full((1, 1, 1), 2), y_zero=-100),
     "scales_of_first_group": qlinear((1, 2, 2), (2, 1, 1), w_scale=[1.0, 2.0], group=2),
     "left_shift_dropped": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0),
+    "narrowed_to_int16_without_saturation": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0**16),
+    "int8_output_range_is_symmetric": qlinear(np.full((1, 1, 1), -128), (1, 1, 1)),
+    "right_shift_taken_modulo_32": qlinear(np.full((1, 1, 1), 100), (1, 1, 1), w_scale=2.0**-33),
     **HELD_OUT_WITNESSES,
 }
