@@ -19,6 +19,7 @@ from genconv.oracles.integers import near_tie
 from genconv.rules import broken_rules, open_corner
 
 PASS, SKIP = "pass", "skip"
+REFUSED = "refused a valid case: "
 _ARBITRATED_TERMS = 20_000  # how much work the literal oracle does on one disagreement
 
 
@@ -90,7 +91,7 @@ def judge(truth: Truth, reply: Reply, slack: int = 0) -> Verdict:
             return Verdict(PASS)
         if not (truth.case.x.size and truth.case.w.size):  # ONNX does not say that empty tensors are legal
             return Verdict(SKIP, "refuses empty tensors")
-        return Verdict("rejected-valid", f"refused a valid case: {reply.message}")
+        return Verdict("rejected-valid", REFUSED + reply.message)
     if reply.status in ("crash", "timeout"):
         return Verdict(reply.status, reply.message)
     if truth.broken:
@@ -121,7 +122,7 @@ def compare(truth: Truth, output: Array, slack: int = 0) -> Verdict:
         return Verdict("mismatch", statistics, output, wrong)
     index = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
     message = f"{y}{list(index)} is {output[index].item():.15g}, expected {expected[index].item():.15g}"
-    if truth.conv.types.y.is_float:
+    if truth.conv.types.y.is_float and np.isfinite(expected[index]):
         bound = truth.reference.bound
         message += f" ± {np.broadcast_to(bound.unit, wrong.shape)[index] * bound.limit:.3g}"
     return Verdict(

@@ -27,7 +27,9 @@ def needs(trial: Trial, conv: Conv) -> Iterator[str]:
     for knob in knobs(conv):
         lower = dict.fromkeys((knob.value - 1, knob.floor))
         passing = next((n for n in lower if any(map(trial.passes, knob.turn(n)))), None)
-        if passing is not None and knob.switch:
+        if passing is not None and knob.name.startswith("a unit"):
+            yield f"needs all {len(conv.axes)} spatial axes"
+        elif passing is not None and knob.switch:
             yield f"needs {knob.name}"
         elif passing is not None and knob.trait:
             yield f"{knob.name}: fails with {knob.value}, passes with {passing}"

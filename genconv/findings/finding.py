@@ -89,10 +89,12 @@ class Investigation:
 
     @cached_property
     def cause(self) -> Cause:
-        kind, path = self.verdict.kind, self.setting.path
+        verdict, path = self.verdict, self.setting.path
         if not self._reducer:
-            return Cause.of(kind, self.truth, path)._replace(flaky=not self.repeats)
-        return Cause.of(kind, self.truth, path, self._reducer.plainest(), values=self._reducer.needs_values)
+            return Cause.of(verdict, self.truth, path, values=False)._replace(flaky=not self.repeats)
+        plain = self._reducer.plainest()
+        verdict = self.trial.verdict(plain)
+        return Cause.of(verdict, self.truth, path, plain, values=self._reducer.needs_values)
 
     @property
     def macs(self) -> int:
@@ -137,7 +139,7 @@ class Investigation:
         elif not truth.broken:
             self.trial.budget += 200
             self._allow(_SECONDS / 3)
-            notes += diagnosis.needs(self.trial, truth.conv)
+            notes += dict.fromkeys(diagnosis.needs(self.trial, truth.conv))
             if not self._limit:
                 spared = self._elsewhere(truth, notes.append)
                 cause = cause._replace(spared=tuple(spared))

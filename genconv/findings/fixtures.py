@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import genconv
 from genconv.describe import headline
 from genconv.errors import BadFile
-from genconv.findings.causes import Cause
+from genconv.findings.causes import HUGE, NON_FINITE, Cause
 from genconv.findings.finding import Finding
 from genconv.findings.mistakes import SATURATION
 from genconv.findings.reproducer import script
@@ -68,7 +68,9 @@ def label(cause: Cause) -> str:
     """Findings with a label are listed after the others, so that they never bury a wrong result."""
     if cause.rules:
         return "invalid input"
-    return "flaky" if cause.flaky else SATURATION if cause.mistake == SATURATION else ""
+    marks = {"flaky": cause.flaky, SATURATION: cause.mistake == SATURATION}
+    marks |= {trait: trait in cause.traits for trait in (NON_FINITE, HUGE)}
+    return next((mark for mark, present in marks.items() if present), "")
 
 
 def save(

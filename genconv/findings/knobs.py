@@ -101,7 +101,7 @@ def _axis(conv: Conv, i: int, wrong: int) -> list[Knob]:
         Knob(f"stride in {label}", "stride", axis.stride, 1, partial(attribute, "stride")),
         Knob(f"unread {label}", "leftover", spare, 0, unused),
         Knob(f"output_padding in {label}", "leftover", axis.extra, 0, partial(attribute, "extra")),
-        _switch(f"a {label} axis", "", trivial, lambda: [edits.without_axis(conv, i)]),
+        _switch(f"a unit {label}", "", trivial, lambda: [edits.without_axis(conv, i)]),
     ]
 
 
@@ -126,10 +126,10 @@ def _spellings(conv: Conv) -> list[Knob]:
     plain = conv._replace(spelled=frozenset())
     needless = conv.spelled - {"output_shape"} - onnx_attrs(plain).keys()
     return [
-        _switch("output_shape", "derived pads", derived, lambda: [conv.with_axes(conv.axes)]),
+        _switch("output_shape", "output_shape", derived, lambda: [conv.with_axes(conv.axes)]),
         _switch(
             f"auto_pad {conv.auto_pad}",
-            "derived pads",
+            conv.auto_pad.partition("_")[0],
             conv.auto_pad != "NOTSET",
             lambda: [conv.with_axes(conv.axes), conv._replace(auto_pad="NOTSET")][: 1 + derived],
         ),

@@ -51,7 +51,7 @@ def hunt(
             interrupted = True
         replays += mine
         tally.failures += [entry.json() for entry in campaign.found]
-    tally.failures.sort(key=lambda failure: bool(failure["label"]))
+    tally.failures.sort(key=lambda failure: (bool(failure["label"]), failure["label"] == "invalid input"))
     if not tally.ran and not interrupted:
         tally.errors.append(f"{', '.join(kernel.name for kernel in kernels)} ran no case at all")
     if tally.ran:

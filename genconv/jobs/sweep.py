@@ -119,16 +119,18 @@ class _Sweeper:
         """A known cause that makes the kernel hang, if this case has all that it needs."""
         for i, known in enumerate(self.known):
             first = known.forms[0]
-            if first.runaway and Cause.of(first.kind, truth, first.path, values=True).may_be(known.forms):
+            if first.runaway and Cause.of(Verdict(first.kind), truth, first.path).may_be(known.forms):
                 return i
         return None
 
     def _triage(self, truth: Truth, setting: Setting, verdict: Verdict) -> tuple[int | None, Finding | None]:
-        failure = Cause.of(verdict.kind, truth, setting.path, values=True)
+        failure = Cause.of(verdict, truth, setting.path)
         suspects = [i for i, known in enumerate(self.known) if failure.may_be(known.forms)]
         if not suspects:
             return self._investigate(truth, setting, verdict)
-        suspects.sort(key=lambda i: -len(self.known[i].forms[0].traits))
+        suspects.sort(
+            key=lambda i: (self.known[i].forms[0].kind != verdict.kind, -len(self.known[i].forms[0].traits))
+        )
         if truth.broken:
             return suspects[0], None
         # Take away what each suspect needs. A case that still fails then has another cause.

@@ -1,6 +1,7 @@
 """genconv's side of the isolation: a crash, hang or runaway allocation costs one case."""
 
 import contextlib
+import fcntl
 import os
 import select
 import signal
@@ -43,7 +44,8 @@ class Lost(Exception):
 class KernelProcess:
     def __init__(self, kernel: Kernel, setting: Setting) -> None:
         self._kernel = kernel
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # or emptying it would leave a hole at its start
         self._control, theirs = socket.socketpair()
         with theirs:
             self._host = subprocess.Popen(

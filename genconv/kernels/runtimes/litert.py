@@ -40,6 +40,7 @@ _FAULTS = {
 }
 # The rules about an operand of which LiteRT sees only the length, not the rank.
 _VECTORS = {"BiasShapeMismatch": "B", "ConvBiasShapeMismatch": "bias", "WrongWeightScaleLength": "w_scale"}
+_CLAMPS = "clamps NaN and infinity to the finite range"
 _NO_FORM = "LiteRT has no way to state this fault"
 
 
@@ -49,6 +50,10 @@ def _plan(case: Case, setting: Setting) -> list[Step]:
     op, rank = _operator(conv), len(conv.axes)
     xnnpack = resolver == "AUTO"
     half = xnnpack and conv.types.acc is FP16 and op.endswith("CONV_2D") and not broken
+    # All its kernels but XNNPACK's for FP32 clamp to the finite range, by design.
+    special = not np.isfinite(conv.x).all() and not broken
+    if special and (half or not xnnpack):
+        raise Inexpressible(_CLAMPS)
     if requant := conv.requant:
         if xnnpack and (requant.x_scale * requant.w_scale / requant.y_scale >= 256).any():
             raise Inexpressible("XNNPACK takes no requantisation scale of 256 or more")
@@ -73,7 +78,11 @@ def _plan(case: Case, setting: Setting) -> list[Step]:
         "resolver": resolver,
         "threads": setting.threads,
         # What XNNPACK declines falls to the built-in kernels, which lack FP16 and need a slack.
-        "if_not_delegated": OTHER_PATH if xnnpack and (quant or half) and not broken else "",
+        "if_not_delegated": _CLAMPS
+        if special
+        else OTHER_PATH
+        if xnnpack and (quant or half) and not broken
+        else "",
     }
     return [Step(run_litert, arguments), *([] if broken else finish)]
 

@@ -73,5 +73,7 @@ def run_litert(model: dict[str, Any], resolver: str, threads: int, if_not_delega
     except RuntimeError as error:
         if if_not_delegated and "== kTfLiteInt16 was not true" in str(error):  # a built-in kernel met FP16
             raise NotImplementedError(if_not_delegated) from None
+        if "scale_diff / output_scale <= 0.02" in str(error):
+            raise NotImplementedError("a float32 bias scale is too coarse for this output scale") from None
         raise ValueError(error) from None
     raise NotImplementedError(if_not_delegated)
