@@ -89,7 +89,6 @@ def _tosa_attrs(conv: Conv) -> dict[str, Any]:
 def onnx_attrs(conv: Conv) -> dict[str, Any]:
     """The ONNX attributes that differ from their default or are in `conv.spelled`."""
     _, kernel, strides, dilations, before, after, extra, _ = zip(*conv.axes, strict=True)
-    derived = conv.auto_pad != "NOTSET" or "output_shape" in conv.spelled
     candidates = {
         "auto_pad": (conv.auto_pad, conv.auto_pad != "NOTSET"),
         "dilations": (dilations, max(dilations) > 1),
@@ -100,6 +99,8 @@ def onnx_attrs(conv: Conv) -> dict[str, Any]:
         "pads": (before + after, any(before + after)),
         "strides": (strides, max(strides) > 1),
     }
-    if derived:
+    if conv.auto_pad != "NOTSET":
         del candidates["pads"]
+    elif "output_shape" in conv.spelled:  # the spec says that they are then ignored
+        candidates["pads"] = (tuple([int(not pad) for pad in before + after]), False)
     return {key: value for key, (value, needed) in candidates.items() if needed or key in conv.spelled}

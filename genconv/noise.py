@@ -7,8 +7,7 @@ from numpy.random import PCG64
 
 from genconv.dtypes import Array
 
-
-# A large input repeats after this many values, which makes it quick to fill and, as a `cycle`, small to store.
+# A large input repeats after this many values, so it is quick to fill and, as a `cycle`, small to store.
 # It is prime, so that no wrong stride or wrapped index lands on an equal value.
 PERIOD = 1021
 

@@ -50,10 +50,10 @@ class Sampler:
         build: Callable[[Choices], Case]
         if self.negatives_before(index + 1) > negatives:
             lap, place = divmod(negatives, len(self._rules))
-            rule, signatures, number, repeat = self._rules[place]
+            rule, signatures, number, variant = self._rules[place]
             build = partial(self.space.negative, rule, signatures)
             # The signature, and then the way to break the rule, which for one operator alternates.
-            planned = [(self._starts[1] + repeat / 2 + number / 16 + lap * _STEPS[1]) % 1]
+            planned = [(self._starts[1] + variant + lap * _STEPS[1]) % 1]
             planned += self._plan(number + 101 * lap)[-1:]
         else:
             number = index - negatives
@@ -95,14 +95,15 @@ class Sampler:
         return [random() for _ in _STEPS]
 
     @cached_property
-    def _rules(self) -> list[tuple[Rule, tuple[Signature, ...], int, int]]:
+    def _rules(self) -> list[tuple[Rule, tuple[Signature, ...], int, float]]:
         """A lap of negatives: each rule once, and then each with each operator as often as its share says."""
         pairs = self._shuffled(list(self.space.breakable), lambda pair: pair[0])
         operators, turns, timed = Counter(rule for rule, _ in pairs), Counter[Rule](), []
         for rule, signatures in pairs:
             for repeat in range(rule.share):
                 number = repeat * operators[rule] + turns[rule]
-                timed.append((number / (operators[rule] * rule.share), (rule, signatures, number, repeat)))
+                variant = repeat / 2 + repeat // 2 / 4 + turns[rule] * _STEPS[0]
+                timed.append((number / (operators[rule] * rule.share), (rule, signatures, number, variant)))
             turns[rule] += 1
         return [entry for _, entry in sorted(timed, key=lambda pair: pair[0])]
 

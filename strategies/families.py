@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from genconv.choices import Choices, Menu
 from genconv.operators import Operator, Signature
-from genconv.strategies.sketch import HUGE, LARGE, USUAL, Extent, Sketch
+from genconv.strategies.sketch import HUGE, LARGE, USUAL, Budget, Extent, Sketch
 
 Family = Callable[[Choices, Signature, Sequence[int]], Sketch]  # given the ranks to choose from
 
@@ -110,7 +110,7 @@ ODDITIES = Menu(
         "stride": 3,
         "dilation": 3,
         "dilations": 1,
-        "line": 1,
+        "line": 3,
     }
 )
 
@@ -138,6 +138,7 @@ def make_odd(c: Choices, op: Operator, sketch: Sketch, oddity: str) -> None:
             each.dilation = dilation
     elif oddity == "line":
         extent.kernel, extent.before, extent.after = (1, 0, 0) if extent.kernel > 1 else (3, 1, 1)
+        extent.stride = 1
 
 
 def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str | None = None) -> Sketch:
@@ -156,12 +157,23 @@ def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
         and c.chance(85 if preset[0] == 7 else 45 if preset[1] > 1 else 15)
     ):
         sketch.cin = c.pick((3, 3, 3, 3, 1, 4))  # a stem
+    elif grouping != "depthwise" and c.chance(12):  # a matrix product with one side of 1 has its own path
+        setattr(sketch, c.pick(("cout", "cout", "cin")), 1)
     if oddity not in ("before", "after", "pads"):
         sketch.auto_pad = c.pick(_AUTO_PADS)
     if preset[1] < preset[0] and c.chance(30):  # a path for overlapping windows takes any pads, or ought to
         for extent in extents:
             extent.before, extent.after = c.integer(0, preset[0]), c.integer(0, preset[0])
     if c.chance(20):  # one row or column, which is both the first and the last
-        c.pick(extents).steps = 1
+        c.pick((extents[0], *extents)).steps = 1
     make_odd(c, op, sketch, oddity)
+    return sketch
+
+
+def unremarkable(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
+    """What a negative starts from. A fast path may come before the checks, so some are layers."""
+    sketch = (layer if c.chance(35) else plain)(c, signature, ranks)
+    sketch.budget = Budget(USUAL.macs, 1_500)
+    if signature.op.depthwise and c.chance(70):
+        sketch.cout += 1  # so that the input's channel count is a wrong one for the output
     return sketch

@@ -143,8 +143,6 @@ def _spend(sketch: Sketch, op: Operator) -> None:
         else:
             return
         value, field, owner, floor = max(candidates, key=lambda candidate: abs(candidate[0]))
-        if floor > 8:  # a count keeps its remainder, and so its place in a kernel's tail handling
-            smaller = max(value // 16 * 8 + value % 8, 4)
-        else:
-            smaller = max(abs(value) // 2, floor)
+        # A count keeps its remainder, and so its place in a kernel's tail handling.
+        smaller = max(value // 16 * 8 + value % 8, 4) if floor > 8 else max(abs(value) // 2, floor)
         setattr(owner, field, smaller if value > 0 else -smaller)

@@ -44,6 +44,17 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     return conv._replace(x=x, w=w, bias=bias, local_bound=local)
 
 
+def best(pattern: str, conv: Conv, profile: Profile) -> str:
+    """`pattern`, unless the spec leaves its result open, or would let almost any result pass."""
+    pattern = pattern if suits(pattern, conv, profile) else "random"
+    return "sparse" if pattern in ("random", "runs", "spike") and _is_loose(conv) else pattern
+
+
+def _is_loose(conv: Conv) -> bool:
+    """Whether, on dense data, the bound is near the size of a wrong sum. It grows faster with the terms."""
+    return conv.taps**1.5 > 2.0**conv.types.acc.fraction / 8
+
+
 def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
     """Whether the spec fixes the result under this pattern."""
     if pattern != "non-finite":
@@ -57,19 +68,17 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
 
 
 def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
-    """Values of at most 1. The bound scales with the largest input, so none is much smaller than that."""
+    """Values of about 1. The bound scales with the largest input, so none is much smaller than that."""
     x_shape, w_shape = one_period(conv.x.shape), conv.w.shape
-    if pattern in (
-        "small",
-        "non-finite",
-    ):  # sums that are exact in any order, with zeros and exact cancellation
-        return noise.integers(x_shape, -4, 4) / 4, noise.integers(w_shape, -4, 4) / 4
+    if pattern in ("small", "non-finite"):  # exact in any order, with zeros and exact cancellation
+        x, w = noise.integers(x_shape, -4, 4) / 4, noise.integers(w_shape, -4, 4) / 4
+        return x, w * noise.few(w_shape, 3) if _is_loose(conv) else w
     if pattern == "runs":  # one sign, so that an accumulator that is too narrow stalls
         return noise.uniform(x_shape, 0.75, 1), noise.uniform(w_shape, 0.75, 1)
     if pattern == "spike":  # one large term, then many that an accumulator of the input's type would lose
-        w = np.ldexp(noise.uniform(w_shape, 0.6, 0.95), -1 - _spike_depth(conv.types.x))
+        w = np.ldexp(noise.uniform(w_shape, 0.75, 0.87), -1 - _spike_depth(conv.types.x))
         w[:, :1, *[0] * len(conv.axes)] = 1
-        return noise.uniform(x_shape, 0.75, 1), w
+        return noise.uniform(x_shape, 1, 1.125), w  # just above 1, where half a last place is largest
     x, w = noise.signed(x_shape, 0.25), noise.signed(w_shape, 0.25)
     # With few terms that count, one dropped term exceeds the bound even in a long sum.
     return (x, w * noise.few(w_shape, 2)) if pattern == "sparse" else (x, w)

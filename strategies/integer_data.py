@@ -5,21 +5,19 @@ from math import isqrt
 import numpy as np
 
 from genconv.choices import Choices, Menu
-from genconv.conv import Conv, Requant
+from genconv.conv import Conv
 from genconv.dtypes import INT8, UINT8, Array, DType
 from genconv.noise import Noise, one_period
 from genconv.operators import Signature
-from genconv.oracles.integers import TIE_BAND, accumulate, near_tie, scaled
 from genconv.profile import Profile, Range
+from genconv.strategies.scales import with_scales
 
 PATTERNS = Menu({"random": 54, "small": 5, "coded": 7, "sparse": 6, "extremes": 14, "runs": 14})
 # Only small sums call for a scale above 1.
 _REQUANTISED = Menu({"random": 50, "small": 14, "coded": 5, "sparse": 8, "extremes": 11, "runs": 12})
 _X_POINTS = Menu({"zero": 3, "any": 9, "middle": 1, "low": 3, "high": 3})
 _W_POINTS = Menu({"zero": 7, "any": 7, "middle": 1, "low": 3, "high": 2})
-_BIASES = Menu({"like the sums": 12, "small": 2, "wide": 4, "extreme": 2})
-# The largest output before saturation, in steps. Over 127 saturates; the last two overflow a cast and a shift.
-_PEAKS = Menu({100.0: 10, 40.0: 1, 220.0: 5, 600.0: 2, 0.8: 1, 1e10: 1, 1e-7: 1})
+_BIASES = Menu({"like the sums": 12, "zero": 1, "small": 2, "wide": 4, "extreme": 2})
 
 
 def patterns_for(signature: Signature) -> Menu[str]:
@@ -33,14 +31,19 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     xs, ws = _range(types.x, profile.narrow_inputs), _range(types.w, profile.narrow_weights)
     x_zp = _zero_point(c, _X_POINTS, types.x)
     w_zps = np.array([0 if profile.symmetric_weights else _zero_point(c, _W_POINTS, types.w)])
-    per_channel = not op.tosa and channels > 1 and c.chance(45 if op.requantised else 25)
+    per_channel = not op.tosa and channels > 1 and c.chance(50 if op.requantised else 35)
     if per_channel:
         differ = not profile.symmetric_weights and c.chance(65)
         w_zps = noise.integers((channels,), types.w.low, types.w.high) if differ else w_zps.repeat(channels)
+        if differ and c.chance(50):  # a kernel may judge them all by one
+            w_zps[c.pick((0, 0, slice(-1)))] = 0
     w_zp = w_zps.reshape(-1, *[1] * (conv.w.ndim - 1))
     if not w_zps.any() and c.chance(35):  # as quantisers make them, and as some runtimes' best paths need
         ws = _range(types.w, narrow=True)
     x, w = _patterned(c, noise, pattern, conv, xs, ws, x_zp, w_zp)
+
+    if pattern == "random" and c.chance(30) and w.size >= 64:
+        x, w = (x, _pruned(c, noise, w, 0)) if c.chance(70) else (_pruned(c, noise, x, max(x_zp, xs.low)), w)
 
     x_reach = max(xs.high - x_zp, x_zp - xs.low)
     w_reach = min(ws.high - ws.low + 1, (types.acc.high - 1000) // (conv.taps * x_reach))
@@ -58,7 +61,7 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
         x_zp=_spelled(c, np.array([x_zp]), optional=not (op.tosa or op.requantised)),
         w_zp=_spelled(c, w_zps, optional=not (op.tosa or op.requantised)),
     )
-    return conv._replace(requant=_calibrated(c, noise, conv)) if op.requantised else conv
+    return with_scales(c, noise, conv) if op.requantised else conv
 
 
 def _range(dtype: DType, narrow: bool) -> Range:
@@ -119,6 +122,14 @@ def _patterned(
     return x, w
 
 
+def _pruned(c: Choices, noise: Noise, values: Array, zero: int) -> Array:
+    """With whole blocks of channels, or whole filters, that a kernel for sparse data would skip."""
+    block = c.pick((4, 8, 16, 32))
+    kept = noise.integers((len(values), -(-values.shape[1] // block)), 0, 3).repeat(block, axis=1) > 0
+    kept[-1:] = True
+    return np.where(kept[:, : values.shape[1], *[None] * (values.ndim - 2)], values, c.pick((0, zero)))
+
+
 def _run(noise: Noise, shape: tuple[int, ...], limits: Range, high: Array) -> Array:
     """Values at one end of the range. Some fall just short, so that low bits and positions still matter."""
     short = np.maximum(noise.integers(shape, -4, 3), 0)
@@ -127,10 +138,13 @@ def _run(noise: Noise, shape: tuple[int, ...], limits: Range, high: Array) -> Ar
 
 def _bias(c: Choices, noise: Noise, length: int, room: int, typical: int, requantised: bool) -> Array:
     kind = c.pick(_BIASES)
-    if requantised and kind != "small":  # a bias that dwarfs the sums would hide them behind the rounding
+    if requantised and kind not in (
+        "zero",
+        "small",
+    ):  # a bias that dwarfs the sums would hide them behind the rounding
         most = typical * (1 if kind == "like the sums" else 8)
     else:
-        most = {"like the sums": max(typical, 100_000), "small": 100}.get(kind, room)
+        most = {"like the sums": max(typical, 100_000), "zero": 0, "small": 100}.get(kind, room)
     most = min(most, room)
     values = noise.integers((length,), -most, most)
     return (
@@ -138,28 +152,3 @@ def _bias(c: Choices, noise: Noise, length: int, room: int, typical: int, requan
         if kind == "extreme" and most > 256
         else values
     )
-
-
-def _calibrated(c: Choices, noise: Noise, conv: Conv) -> Requant:
-    """Scales that spread the sums over the output range, as a quantiser would, and leave none near a tie.
-
-    Case files compare integers exactly, so an output at a tie would fail some correct kernel.
-    """
-    assert conv.x_zp is not None and conv.w_zp is not None
-    dtype, acc = conv.types.y, accumulate(conv)
-    exponent = c.pick((0, 0, 0, 0, -12, 12))
-    x_scale = np.ldexp(noise.uniform(conv.x_zp.shape, 0.004, 0.1), exponent).astype(np.float32)
-    w_scale = np.asarray(noise.uniform(conv.w_zp.shape, 0.002, 0.01), np.float32)
-    middle = (dtype.low + dtype.high + 1) // 2
-    y_zp = np.full(
-        conv.x_zp.shape, c.pick((middle, middle + 9, c.integer(dtype.low, dtype.high), dtype.low, dtype.high))
-    )
-    peak = np.abs(acc * conv.per_channel(w_scale.astype(np.float64))).max(initial=0.01) * x_scale.item()
-    y_scale = peak / c.pick(_PEAKS)
-    if w_scale.size > 2 and c.chance(35):  # a channel with a tiny scale and one with a large one
-        w_scale[noise.integers((2,), 0, w_scale.size - 1)] *= np.float32((2.0**-24, 2.0**12))
-    while True:  # each step saturates a little more, so this ends however many outputs there are
-        requant = Requant(np.asarray(x_scale), w_scale, np.full(x_scale.shape, y_scale, np.float32), y_zp)
-        if not near_tie(scaled(conv, requant, acc), 1.01 * TIE_BAND).any():
-            return requant
-        y_scale *= 0.99 if acc.size < 8_000 else 0.85

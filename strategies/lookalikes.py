@@ -73,9 +73,10 @@ def _tiles(c: Choices, op: Operator, sketch: Sketch) -> None:
 
 
 def _tiny_input(c: Choices, op: Operator, sketch: Sketch) -> None:
+    more = c.pick((0, 2))
     for extent in sketch.extents:
         half = (extent.kernel - 1) * extent.dilation // 2
-        extent.before, extent.after = half + c.integer(0, 2), half + c.integer(0, 2)
+        extent.before, extent.after = half + c.integer(0, more), half + c.integer(0, more)
         _set_size(extent, c.integer(1, 2), op)
 
 
@@ -97,9 +98,9 @@ _KINDS = Menu(
         _one_window: 3,
         _whole_input: 4,
         _same_size: 3,
-        _unit_axis: 5,
+        _unit_axis: 6,
         _tiles: 5,
-        _tiny_input: 2,
+        _tiny_input: 3,
         _equal_counts: 2,
         _empty: 4,
     }
@@ -110,7 +111,7 @@ def lookalike(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     kind = c.pick(_KINDS)
     if kind is _unit_axis and c.chance(70):
         ranks = ranks[-1:]  # it is the higher ranks that get run as lower ones
-    sketch = (layer if c.chance(30) else plain)(c, signature, ranks)
+    sketch = (layer if c.chance(60 if kind is _tiny_input else 30) else plain)(c, signature, ranks)
     if kind not in (_tiles, _equal_counts):
         sketch.auto_pad = "NOTSET"
     kind(c, signature.op, sketch)

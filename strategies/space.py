@@ -106,7 +106,7 @@ class Space:
     def negative(self, rule: Rule, signatures: tuple[Signature, ...], c: Choices) -> Case:
         assert rule.provoke
         signature, variant = c.pick(signatures), c.ahead()
-        conv, pattern = valid.draw(c, signature, self.profile, families.plain)
+        conv, pattern = valid.draw(c, signature, self.profile, families.unremarkable)
         return _named(rule.provoke(lift(conv, pattern=pattern), variant), rule.name)
 
 

@@ -129,22 +129,20 @@ def long_sum(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     roll, grouping = c.integer(0, 99), draw_grouping(c, op)
     if types.acc is FP16:
         taps = 24 + 3 * roll  # TOSA's bound for this accumulator allows any result from about 1,000 terms on
-    elif roll >= 90 and grouping != "depthwise":
+    elif roll >= (92 if types.x is INT16 else 70) and grouping != "depthwise":
         # Up to the last bit of INT32, or past 40 bits for INT16 inputs.
         taps = 68_000 if types.x is INT16 else c.pick((8_300, 16_500, 32_900))
     else:
         taps = (300 if types.w is INT4 else 1_100) + 30 * roll  # past 2^24, where float32 stops counting
-    sketch = plain(c, signature, ranks, grouping)
-    sketch.auto_pad, sketch.pattern = (
-        "NOTSET",
-        c.pick(("runs", "spike", "sparse") if types.x.is_float else ("runs",)),
-    )
-    sketch.budget = Budget(40 * taps, max(5 * taps if taps < 5_000 else 1.2 * taps, USUAL.elements))
+    sketch = (layer if c.chance(50) else plain)(c, signature, ranks, grouping)
+    sketch.auto_pad = "NOTSET"
+    sketch.pattern = c.pick(("runs", "spike", "sparse", "non-finite")) if types.x.is_float else "runs"
+    sketch.budget = Budget(40 * taps, max(5 * taps if taps < 5_000 else 2 * taps, USUAL.elements))
     for extent in sketch.extents:
         extent.dilation, extent.before, extent.after = 1, min(extent.before, 1), 0
         if grouping == "depthwise":
             extent.kernel = ceil(min(taps, 1_200) ** (1 / len(sketch.extents)))
-        elif op.transposed or taps > 5_000:
+        elif op.transposed or taps > 40_000 or sketch.pattern == "non-finite":
             extent.kernel = 1  # or most taps of a strided transposed sum would be skipped
         sketch.keep.append((extent, "kernel"))
     if grouping != "depthwise":

@@ -29,9 +29,8 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
     op = signature.op
     data = float_data if signature.types.x.is_float else integer_data
     pattern = c.pick(data.patterns_for(signature))
-    sketch = (family or c.pick(_WIDE_FAMILIES if signature.types.x is INT16 else _FAMILIES))(
-        c, signature, [rank for rank in op.ranks if rank in profile.ranks]
-    )
+    family = family or c.pick(_WIDE_FAMILIES if signature.types.x is INT16 else _FAMILIES)
+    sketch = family(c, signature, [rank for rank in op.ranks if rank in profile.ranks])
     shape, auto_pad = fit(sketch, op, profile)
     if sketch.empty and not op.tosa and profile.batch.low == 0:
         shape = _emptied(c, shape, auto_pad, profile)
@@ -47,8 +46,8 @@ def draw(c: Choices, signature: Signature, profile: Profile, family: Family | No
     if sketch.data_set is not None:
         return data_sets.fill(conv._replace(local_bound=c.chance(50)), sketch.data_set, bias_length), DATA_SET
     pattern = sketch.pattern or pattern
-    if not float_data.suits(pattern, conv, profile):
-        pattern = "random"
+    if data is float_data:
+        pattern = float_data.best(pattern, conv, profile)
     return data.fill(c, conv, pattern, bias_length, profile), pattern
 
 
@@ -82,7 +81,7 @@ def _spelled(c: Choices, conv: Conv, profile: Profile) -> Conv:
     spelled = {name for i, name in enumerate(_OPTIONAL) if bits >> i & 1}
     if not conv.op.transposed:
         spelled.discard("output_padding")
-    elif conv.auto_pad != "VALID" and c.chance(25):
+    elif conv.auto_pad != "VALID" and c.chance(40):
         axes = tuple([axis.padded(conv.auto_pad, axis.out) for axis in conv.axes])
         # ONNX's checker refuses an output_shape below the input size, although runtimes compute it.
         if all(a.out >= a.size and profile.pad.holds(a.before, a.after) for a in axes):

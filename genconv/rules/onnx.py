@@ -104,7 +104,7 @@ def _with_operand(case: Case, name: str) -> Case:
 
 
 def _bad_channel_count(name: str) -> Provoke:
-    return lambda case, c: resized(_with_operand(case, name), name, 0, wrong_length(out_channels(case), c))
+    return lambda case, c: resized(_with_operand(case, name), name, 0, wrong_length(case, c))
 
 
 def _bad_zero_point_type(case: Case, c: Choices) -> Case:

@@ -8,6 +8,7 @@ import numpy as np
 from genconv.case import Case
 from genconv.choices import Choices
 from genconv.conv import Axis
+from genconv.lowering import out_channels
 from genconv.operators import Signature
 
 Axes = tuple[Axis, ...]
@@ -43,6 +44,9 @@ def resized(case: Case, name: str, axis: int, length: int) -> Case:
     return case.with_input(name, array.take(np.arange(length), axis=axis, mode="wrap"))
 
 
-def wrong_length(channels: int, c: Choices) -> int:
-    """A length that is neither one nor `channels`."""
-    return c.pick([n for n in (channels + 1, channels - 1, 2 * channels) if n > 1])
+def wrong_length(case: Case, c: Choices) -> int:
+    """Neither one nor the output channels: too long, too short, or another count in the case."""
+    channels, inputs = out_channels(case), case.x.shape[-1 if case.operator.tosa else 1]
+    others = [n for n in (channels // case.attrs.get("group", 1), inputs) if 1 < n < channels]
+    shorter = others[0] if others else channels - 1 if channels > 2 else 2 * channels + 1
+    return c.pick((channels + 1, 2 * channels, shorter, shorter))

@@ -66,8 +66,9 @@ def _remainder(case: Case, c: Choices) -> Case:
 
 def _bad_output_size(case: Case, c: Choices) -> Case:
     shape = case.output_shape
-    i = 1 + some_axis(len(shape) - 2, c)
-    return replace(case, output_shape=put(shape, i, shape[i] + c.pick((1, -1) if shape[i] > 1 else (1, 2))))
+    last = len(shape) - 2
+    i, step = c.pick(((1, 1), (1, -1), (last, -1), (max(last - 1, 2), 1)))
+    return replace(case, output_shape=put(shape, i, shape[i] + step or 2))
 
 
 def _bad_rank(case: Case, c: Choices) -> Case:
@@ -189,9 +190,9 @@ RULES = (
         "ConvBiasShapeMismatch",
         "the bias length is neither the output channels nor (from 0.80) 1",
         _bad_bias_shape,
-        lambda case, c: resized(case, "bias", 0, wrong_length(out_channels(case), c)),
+        lambda case, c: resized(case, "bias", 0, wrong_length(case, c)),
         _modern,
-        share=3,
+        share=4,
     ),
     Rule(
         "WrongRank",
