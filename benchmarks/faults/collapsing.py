@@ -30,6 +30,8 @@ def _column_as_row(p: Problem, on: Switchboard) -> Problem | None:
         return None
     if rows.dilation != columns.dilation and on("column_as_row_keeps_dilations"):
         rows = replace(rows, dilation=columns.dilation)
+    if rows.before and on("column_as_row_keeps_pads"):
+        rows = replace(rows, before=columns.before)
     return replace(p, x=p.x.swapaxes(1, 2), w=p.w.swapaxes(2, 3), axes=(Axis(1, 1, 1), rows))
 
 
@@ -40,6 +42,8 @@ def _depth_as_batch(p: Problem, on: Switchboard) -> Problem | None:
         return None
     step = 1 if min(depth.stride, depth.out) > 1 and on("depth_as_batch_ignores_stride") else depth.stride
     slices = p.x[:, ::step][:, : depth.out]
+    if min(p.batch, depth.out) > 1 and on("depth_as_batch_slices_outermost"):
+        slices = slices.swapaxes(0, 1)
     return replace(p, x=slices.reshape(-1, *p.x.shape[2:]), w=p.w[:, :, 0], axes=p.axes[1:])
 
 
@@ -53,5 +57,7 @@ def _plane_as_row(p: Problem, on: Switchboard) -> Problem | None:
     if before > rows.before and on("merged_plane_pad_not_scaled"):
         before = rows.before
     plane = Axis(rows.size * width, rows.kernel, rows.out * width, 1, rows.dilation * width, before)
+    if rows.span > rows.kernel and on("merged_plane_dilation_overwritten"):
+        plane = replace(plane, dilation=width)
     x = p.x.reshape(p.batch, depth.size, plane.size, -1)
     return replace(p, x=x, w=p.w[:, :, :, :, 0], axes=(depth, plane))

@@ -128,7 +128,8 @@ def _requantised(rounding: Callable[[Array, int], Array], _: Case, p: Problem) -
 def _kernel(compute: Callable[[Case, Problem], Array]) -> Kernel:
     def run(case: Case) -> Array:
         with np.errstate(all="ignore"):
-            return in_layout_of(case, compute(case, lower(case, Switchboard())))
+            on = Switchboard()
+            return in_layout_of(case, compute(case, lower(case, on)), on)
 
     return run
 

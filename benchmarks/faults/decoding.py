@@ -7,6 +7,7 @@ from .registers import extended, rounded_to, signed
 from .switchboard import Switchboard
 
 NIBBLES_PER_VECTOR = 32
+HALVES_PER_VECTOR = 8
 
 
 def decode(stored: Array, dtype: str, on: Switchboard) -> Array:
@@ -17,7 +18,13 @@ def decode(stored: Array, dtype: str, on: Switchboard) -> Array:
     values = stored.astype(np.float64)
     if dtype == "BF16" and on("bf16_loaded_through_fp16"):
         return rounded_to(values, np.float16)
+    tail = values.size % HALVES_PER_VECTOR
+    if dtype == "FP16" and tail and not np.isfinite(values).all() and on("fp16_scalar_tail_has_no_specials"):
+        # The vector instruction knows the top exponent; the tail just moves the bias of every exponent.
+        values.flat[-tail:] = _top_exponent_as_finite(values.flat[-tail:])
     if dtype == "FP8E4M3":
+        if np.isnan(values).any() and on("e4m3_nan_decoded_as_480"):
+            return np.nan_to_num(values, nan=480)
         if on("e4m3_top_exponent_is_infinite"):
             return np.where(abs(values) >= 256, values * np.inf, values)
         if on("e4m3_subnormals_get_hidden_bit"):
@@ -27,8 +34,13 @@ def decode(stored: Array, dtype: str, on: Switchboard) -> Array:
         # Widening by a shift makes FP16 subnormals, which the multiplier is allowed to flush.
         return np.where(abs(values) < 2.0**-14, 0, values)
     if dtype == "FP8E5M2" and on("e5m2_top_exponent_is_finite"):
-        return np.nan_to_num(values, nan=1.5 * 2**16, posinf=2.0**16, neginf=-(2.0**16))
+        return _top_exponent_as_finite(values)
     return values
+
+
+def _top_exponent_as_finite(values: Array) -> Array:
+    """For the types with five exponent bits."""
+    return np.nan_to_num(values, nan=1.5 * 2**16, posinf=2.0**16, neginf=-(2.0**16))
 
 
 def _through_nibbles(weights: Array, on: Switchboard) -> Array:

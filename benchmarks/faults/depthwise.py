@@ -5,25 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from .case import STORAGE, Array
+from .depthwise_packing import in_lanes, packed_weights
 from .indirection import gather, window_table
 from .problem import Axis, Problem
 from .registers import rounded_to, signed
 from .switchboard import Switchboard
 
-CHANNEL_TILE = 16
 FIRST_PASS_TAPS = 25
 LATER_PASS_TAPS = 8
 
 
 def depthwise(p: Problem, on: Switchboard) -> Array | None:
+    if p.groups == p.filters > 1 and p.w.shape[-1] > 1 and on("depthwise_chosen_by_filter_count"):
+        p = replace(p, x=p.x[..., : p.groups], w=p.w[..., :1])
     if p.groups == 1 or p.w.shape[-1] != 1:
         return None
     patches = gather(p, window_table([_walk(axis, p, on) for axis in p.axes])) - p.x_zero
-    w = _packed_weights(p, on)
+    patches, w = in_lanes(patches, p, on), packed_weights(p, on)
     taps = w.shape[2]
     if taps > FIRST_PASS_TAPS and on("depthwise_partial_last_pass_dropped"):
         taps -= (taps - FIRST_PASS_TAPS) % LATER_PASS_TAPS
         patches, w = patches[:, :, :taps], w[:, :, :taps]
+    if taps > FIRST_PASS_TAPS + LATER_PASS_TAPS and p.integer and on("depthwise_middle_pass_overwrites"):
+        # Only the last pass adds the buffer in, so the sums start at the pass before it.
+        lost = taps - (taps - FIRST_PASS_TAPS - 1) % LATER_PASS_TAPS - 1 - LATER_PASS_TAPS
+        patches, w = patches[:, :, lost:], w[:, :, lost:]
     if p.integer and p.x_type != "INT16" and on("depthwise_products_in_int16"):
         return signed(patches[..., None] * w.transpose(2, 0, 1), 16).sum(axis=2)
     channels, multiplier, _ = w.shape
@@ -47,6 +53,13 @@ def _summed_in_output(patches: Array, w: Array, p: Problem) -> Array:
 
 
 def _walk(axis: Axis, p: Problem, on: Switchboard) -> Axis:
+    if set(p.kernel) == {1} and axis.before and on("depthwise_1x1_ignores_pads"):
+        # One tap is run as a scale per channel.
+        return replace(axis, before=0)
+    skips_columns = axis is p.axes[-1] and axis.stride > axis.span == axis.kernel > 1
+    if skips_columns and on("depthwise_shared_columns_assume_overlap"):
+        # Neighbouring windows share table entries, and the step through them is capped at the kernel.
+        return replace(axis, stride=axis.kernel)
     specialised = p.kernel == (3, 3) and p.strides[1] <= 2
     if specialised and axis.stride != p.strides[1] and on("depthwise_3x3_chosen_by_width_stride"):
         return replace(axis, stride=p.strides[1])
@@ -57,16 +70,3 @@ def _walk(axis: Axis, p: Problem, on: Switchboard) -> Axis:
         # Dilation is done by splitting the image into phases, within which a stride counts for more.
         return replace(axis, stride=axis.stride * axis.dilation)
     return axis
-
-
-def _packed_weights(p: Problem, on: Switchboard) -> Array:
-    """Weights less their zero points, as [channel, multiplier, tap]."""
-    channels, multiplier = p.w_zero.shape
-    zero = p.w_zero
-    if multiplier > 1 and zero.any() and on("depthwise_zero_point_by_input_channel"):
-        zero = zero.ravel()[:channels, None]
-    w = p.w.reshape(channels, multiplier, -1) - zero[..., None]
-    tail = channels % CHANNEL_TILE
-    if channels > CHANNEL_TILE and tail and on("depthwise_channel_tail_uses_first_weights"):
-        w[-tail:] = w[:tail]
-    return w

@@ -11,6 +11,7 @@ from .switchboard import Switchboard
 
 WIDTH_UNROLL = 8
 STRIP = 512
+TAPS_PER_REGISTER = 8
 
 
 def padded_copy(p: Problem, rows: Axis, columns: Axis) -> Array:
@@ -41,6 +42,9 @@ def stem(p: Problem, on: Switchboard) -> Array | None:
     image, w = extended(padded_copy(p, rows, columns), 3, 4), extended(p.centred_w[0], 3, 4)
     if p.x_zero and p.w_zero.any() and on("stem_spare_lane_keeps_zero_points"):
         image[..., 3], w[..., 3] = -p.x_zero, -p.w_zero[0, :, None, None]
+    if p.batch > 1 and on("stem_image_pitch_counts_three_lanes"):
+        starts = np.arange(p.batch) * (image[0].size // 4 * 3)
+        image = image.ravel()[starts[:, None] + np.arange(image[0].size)].reshape(image.shape)
     return _slide(image, w, rows, columns)
 
 
@@ -53,7 +57,10 @@ def three_by_three(p: Problem, on: Switchboard) -> Array | None:
     w = p.centred_w[0]
     if p.w_zero.any() and on("3x3_centred_weights_in_int8"):
         w = signed(w, 8)
-    return (_3x3_stride_1 if rows.stride == 1 else _3x3_stride_2)(p, w, rows, columns, on)
+    sums = (_3x3_stride_1 if rows.stride == 1 else _3x3_stride_2)(p, w, rows, columns, on)
+    if p.out_type == "INT48" and abs(sums).max() >= 2**31 and on("3x3_int48_accumulator_is_int32"):
+        return signed(sums, 32)
+    return sums
 
 
 def _3x3_stride_1(p: Problem, w: Array, rows: Axis, columns: Axis, on: Switchboard) -> Array:
@@ -61,6 +68,10 @@ def _3x3_stride_1(p: Problem, w: Array, rows: Axis, columns: Axis, on: Switchboa
     if (rows.size, rows.before, rows.overhang) == (1, 1, 1) and on("3x3_single_row_has_no_bottom_pad"):
         # The code for the top row expects another row below it.
         image[:, 2] = image[:, 1]
+    if columns.overhang > 1 and on("3x3_clears_one_right_pad_column"):
+        # Any more keep what follows in memory, which is the start of the next row.
+        extra = columns.overhang - 1
+        image[:, :-1, -extra:] = image[:, 1:].take(np.arange(extra) + columns.before, axis=2, mode="clip")
     sums = _slide(image, w, rows, columns)
     if (
         columns.out > WIDTH_UNROLL
@@ -90,6 +101,8 @@ def long_row(p: Problem, on: Switchboard) -> Array | None:
     if columns.kernel % 2 and np.array_equal(w, w[:, :, ::-1]) and on("symmetric_filter_doubles_centre"):
         # Mirrored inputs are added first, to halve the multiplies, and the centre is its own mirror.
         w[:, :, columns.kernel // 2] *= 2
+    if columns.kernel > TAPS_PER_REGISTER and on("second_tap_register_repeats_first"):
+        w = w[:, :, np.arange(columns.kernel) % TAPS_PER_REGISTER]
     for start in range(0, columns.out, STRIP):
         part = replace(columns, out=min(STRIP, columns.out - start))
         strip = image[:, :, start : start + part.reach].copy()

@@ -8,12 +8,14 @@ from .case import Array
 from .collapsing import towards_2d
 from .depthwise import depthwise
 from .direct_paths import long_row, stem, three_by_three
+from .flipping import as_forward
 from .im2col import im2col
 from .integer_winograd import integer_winograd
 from .problem import Problem
 from .reshaping_paths import fully_connected, patchify, pointwise
+from .simplifying import simplified
 from .switchboard import Switchboard
-from .transposed import as_forward, scatter
+from .transposed import scatter
 
 # A path returns None for a problem that it does not fit.
 Path = Callable[[Problem, Switchboard], Array | None]
@@ -26,7 +28,7 @@ def accumulate(p: Problem, on: Switchboard) -> Array:
     if 0 in p.out_shape or p.x.size == 0:
         return np.zeros(p.out_shape, p.x.dtype)
     forward = as_forward(p, on) if p.transposed else p
-    sums = scatter(p, on) if forward is None else _forward(towards_2d(forward, on), on)
+    sums = scatter(p, on) if forward is None else _forward(towards_2d(simplified(forward, on), on), on)
     return sums.reshape(p.out_shape)
 
 

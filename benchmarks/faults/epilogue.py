@@ -1,48 +1,32 @@
 """From sums to the output: bias, then a cast or requantisation."""
 
-from functools import reduce
-
 import numpy as np
 
+from .bias import bias_term
 from .case import STORAGE, Array
-from .indirection import coordinates, within
-from .microkernel import COLUMN_TILE
 from .problem import Problem
+from .registers import signed
 from .requantisation import requantise
 from .switchboard import Switchboard
-from .transposed import targets
 
 
 def finish(sums: Array, p: Problem, on: Switchboard) -> Array:
     if sums.size == 0:
         return sums.astype(STORAGE[p.out_type])
     if p.bias is not None:
-        sums = sums + _bias(p.bias, p, on)
+        sums = sums + bias_term(p.bias, p, on)
     if p.requantisation is not None:
         sums = requantise(sums, p, p.requantisation, on)
+    elif p.out_type == "INT48" and p.filters % 2 and on("int48_odd_filter_stored_from_int32"):
+        # Wide outputs are stored in pairs, and the scalar tail is the one written for INT32.
+        sums = np.concatenate([sums[..., :-1], signed(sums[..., -1:], 32)], axis=-1)
     elif not p.integer:
         if p.out_type == "FP16" and on("fp16_store_saturates"):
             sums = sums.clip(-65504, 65504)
+        if p.x_type == "FP8E4M3" and on("e4m3_output_clamped_to_input_range"):
+            sums = sums.clip(-448, 448)
+        if p.out_type == "FP32" and np.isinf(sums).any() and on("default_activation_bounds_are_finite"):
+            sums = sums.clip(np.finfo(np.float32).min, np.finfo(np.float32).max)
         if np.isnan(sums).any() and on("unbounded_activation_clamp_drops_nan"):
             sums = np.fmin(np.fmax(sums, -np.inf), np.inf)
     return sums.astype(STORAGE[p.out_type])
-
-
-def _bias(bias: Array, p: Problem, on: Switchboard) -> Array:
-    if p.x.size == 0 and on("empty_input_returns_before_bias"):
-        return np.zeros_like(bias)
-    tail = len(bias) % COLUMN_TILE
-    if len(bias) > 2 * COLUMN_TILE and tail and on("bias_tail_after_one_tile"):
-        # The main loop takes two tiles a turn but moves the bias pointer on by one.
-        start = len(bias) - tail - len(bias) // (2 * COLUMN_TILE) * COLUMN_TILE
-        return np.concatenate([bias[:-tail], bias[start : start + tail]])
-    if p.transposed:
-        if any(axis.stride > axis.kernel for axis in p.axes) and on("bias_only_where_scattered"):
-            return _where_reached(bias, [np.isin(np.arange(axis.out), targets(axis)) for axis in p.axes])
-    elif any(max(axis.before, axis.overhang) >= axis.span for axis in p.axes) and on("empty_windows_skipped"):
-        return _where_reached(bias, [within(coordinates(axis), axis.size).any(axis=1) for axis in p.axes])
-    return bias
-
-
-def _where_reached(bias: Array, reached: list[Array]) -> Array:
-    return np.where(reduce(np.logical_and.outer, reached)[..., None], bias, 0)

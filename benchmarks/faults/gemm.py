@@ -3,16 +3,18 @@
 import numpy as np
 
 from .case import Array
+from .gemv import gemv
 from .microkernel import COLUMN_TILE, DEPTH_BLOCK, ROW_TILE, block_product
 from .packing import pack_rows, pack_weights
 from .problem import Problem
-from .registers import extended, rounded_to, signed
+from .registers import rounded_to, signed
+from .stores import THREADS, stored
 from .switchboard import Switchboard
 from .zero_points import correction
 
-GEMV_UNROLL = 8
-THREADS = 4
-ROWS_WORTH_THREADS = 4096
+PIPELINE_DEPTH = 32
+ROW_BLOCK = 96
+COLUMN_PANEL = 128
 DEPTH_WORTH_THREADS = 1024
 
 
@@ -33,9 +35,9 @@ def multiply_patches(patches: Array, p: Problem, on: Switchboard) -> Array:
 def gemm(rows: Array, weights: Array, w_zero: Array, p: Problem, on: Switchboard) -> Array:
     """[group, row, depth] times [group, depth, column], less the zero points."""
     if rows.shape[1] == 1:
-        sums = _gemv(rows, weights, p, on)
+        sums = gemv(rows, weights, p, on)
     else:
-        sums = _blocked(pack_rows(rows, p, on), pack_weights(weights, on), p, on)
+        sums = _blocked(pack_rows(rows, p, on), pack_weights(weights, p, on), p, on)
     if p.out_type == "INT48" and rows.shape[2] >= 512 and on("int48_accumulator_is_int32"):
         sums = signed(sums, 32)
     if p.integer:
@@ -46,18 +48,7 @@ def gemm(rows: Array, weights: Array, w_zero: Array, p: Problem, on: Switchboard
         sums = sums - (THREADS - 1) * p.x_zero * weights.sum(axis=1, keepdims=True)
     if p.out_type == "INT32" and rows.shape[2] > 256 and on("integer_sums_pass_through_fp32"):
         sums = rounded_to(sums, np.float32)
-    return _stored(sums, on)
-
-
-def _gemv(row: Array, weights: Array, p: Problem, on: Switchboard) -> Array:
-    """A single row is not worth packing."""
-    depth = row.shape[2]
-    if depth > GEMV_UNROLL and on("gemv_tail_only_without_main_loop"):
-        depth -= depth % GEMV_UNROLL
-    if p.x_type == p.w_type == "INT8" and weights.min() == -128 and on("gemv_sign_moved_onto_weights"):
-        # The multiply wants one unsigned operand, but -128 has no negative in a byte.
-        return abs(row) @ signed(weights * np.sign(row).swapaxes(1, 2), 8)
-    return row[:, :, :depth] @ weights[:, :depth]
+    return stored(sums, on)
 
 
 def _blocked(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
@@ -72,6 +63,14 @@ def _blocked(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
             sums[:] = 0
         product = block_product(a[:, :, block], b[:, block], p, on)
         sums += _later_block(product, sums, p, on) if start else product
+    if depth == PIPELINE_DEPTH and on("pipelined_loop_runs_at_least_once"):
+        # The epilogue covers the last turn, so with a single turn the do-while before it is one too many.
+        sums *= 2
+    if a.shape[1] > ROW_BLOCK and b.shape[2] > COLUMN_PANEL and on("row_blocks_packed_for_first_panel_only"):
+        # Later panels find the last block of rows still in the buffer.
+        rows = np.arange(a.shape[1])
+        left = np.minimum(rows[-1] // ROW_BLOCK * ROW_BLOCK + rows % ROW_BLOCK, rows[-1])
+        sums[:, :, COLUMN_PANEL:] = sums[:, left, COLUMN_PANEL:]
     return sums
 
 
@@ -88,30 +87,3 @@ def _later_block(product: Array, so_far: Array, p: Problem, on: Switchboard) -> 
         # Kahan's correction subtracts the sum from itself.
         return np.where(np.isinf(so_far), np.nan, product)
     return product
-
-
-def _stored(sums: Array, on: Switchboard) -> Array:
-    """Writes the tiles out, partial ones last."""
-    groups, rows, columns = sums.shape
-    if rows > ROW_TILE and rows % ROW_TILE == 5 and on("five_row_tail_aliases_fourth_row"):
-        sums[:, -1] = sums[:, -2]
-    if columns > COLUMN_TILE and columns % 4 == 3 and on("column_tail_not_shifted_after_pair"):
-        # A tail is stored 8, 4, 2 and 1 lanes at a time, shifting the register down in between.
-        sums[:, :, -1] = sums[:, :, -3]
-    height, width = rows % ROW_TILE, columns % COLUMN_TILE
-    if (
-        rows > ROW_TILE
-        and columns > COLUMN_TILE
-        and height > 1
-        and width
-        and on("corner_tile_copied_densely")
-    ):
-        # The tile that is partial both ways goes through a scratch tile, whose rows are of full width.
-        scratch = extended(sums[:, -height:, -width:], 2, COLUMN_TILE).reshape(groups, -1)
-        sums[:, -height:, -width:] = scratch[:, : height * width].reshape(groups, height, width)
-    if rows >= ROWS_WORTH_THREADS and rows % THREADS and on("thread_split_drops_remainder"):
-        sums[:, rows - rows % THREADS :] = 0
-    if groups > 2 and groups % 2 and columns <= COLUMN_TILE // 2 and on("unpaired_group_not_stored"):
-        # Narrow groups share a tile two by two.
-        sums[-1] = 0
-    return sums

@@ -36,4 +36,7 @@ def integer_winograd(p: Problem, on: Switchboard) -> Array | None:
     if p.x_type != "INT16" and abs(fourfold).max() >= 2**31 and on("winograd_fourfold_sums_in_int32"):
         fourfold = signed(fourfold, 32)
     sums: Array = (fourfold // 4).transpose(0, 1, 4, 2, 5, 3).reshape(p.batch, rows.out, columns.out, -1)
+    if p.outs[1] % 2 and p.outs[0] > 1 and on("winograd_last_tile_stored_whole"):
+        # The surplus column of a tile's upper row lands on the first pixel of its lower row.
+        sums[:, 1::2, 0] = sums[:, 0::2, -1]
     return sums[:, : p.outs[0], : p.outs[1]]

@@ -30,4 +30,4 @@ def switches(case: Case) -> set[str]:
 def _run(case: Case, on: Switchboard) -> Array:
     with np.errstate(all="ignore"):
         problem = lower(case, on)
-        return in_layout_of(case, finish(accumulate(problem, on), problem, on))
+        return in_layout_of(case, finish(accumulate(problem, on), problem, on), on)

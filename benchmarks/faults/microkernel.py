@@ -11,6 +11,7 @@ ROW_TILE = 6
 COLUMN_TILE = 16
 DEPTH_BLOCK = 256
 FP16_LANES = 16
+INT4_WIDENING_PERIOD = 64
 
 
 def block_product(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
@@ -20,6 +21,10 @@ def block_product(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
         return _pair_sums(a, b).clip(-32768, 32767).sum(axis=2)
     if types == ("INT8", "INT8") and on("s8s8_pairs_wrap_int16"):
         return signed(_pair_sums(a, b), 16).sum(axis=2)
+    if p.w_type == "INT4" and a.shape[2] > INT4_WIDENING_PERIOD // 2 and on("int4_sums_widened_too_late"):
+        # Only 36 of the largest products fit in int16.
+        runs = (slice(i, i + INT4_WIDENING_PERIOD) for i in range(0, a.shape[2], INT4_WIDENING_PERIOD))
+        return np.sum([signed(a[:, :, run] @ b[:, run], 16) for run in runs], axis=0)
     if p.x_type == "INT16" and on("int16_high_byte_rounds_into_overflow"):
         # Splitting into two signed bytes carries into the high one, which has no room from 32,640 up.
         low = signed(a, 8)

@@ -21,9 +21,15 @@ def check_onnx(case: Case, on: Switchboard) -> None:
     require(len(x) == len(w) >= 3, "x and w need the same rank, at least 3")
     require(min(w[2:]) >= 1, "empty kernel")
     groups = case.attrs.get("group", 1)
-    require(groups >= 1 and w[0] % groups == 0, "group must divide the first axis of w")
-    channels, filters = (w[0], w[1] * groups) if case.op == "ConvTranspose" else (w[1] * groups, w[0])
-    require(x[1] == channels, "the channels of x do not fit w")
+    require(groups >= 1, "group must be at least 1")
+    forward = case.op != "ConvTranspose"
+    if w[0] % groups:
+        floored = forward and w[0] > groups
+        require(floored and on("unchecked_filters_left_over"), "group must divide the first axis of w")
+    channels, filters = (w[1] * groups, w[0]) if forward else (w[0], w[1] * groups)
+    if x[1] != channels:
+        floored = forward and x[1] // groups == w[1]
+        require(floored and on("unchecked_channels_left_over"), "the channels of x do not fit w")
     _check_parameters(case, filters, on)
     _check_attributes(case, w[2:], on)
 
@@ -45,7 +51,9 @@ def _check_types(case: Case) -> None:
 def _check_parameters(case: Case, filters: int, on: Switchboard) -> None:
     for name in sorted(_QUANTISATION & set(case.inputs)):
         allowed = [(), (1,), (filters,)] if name.startswith("w") else [(), (1,)]
-        require(case.inputs[name].shape in allowed, f"wrong shape of {name}")
+        if case.inputs[name].shape not in allowed:
+            vector = name == "x_zero_point" and case.inputs[name].ndim == 1 and case.inputs[name].size
+            require(vector and on("unchecked_vector_input_zero_point"), f"wrong shape of {name}")
     bias = case.inputs.get("B")
     if bias is not None and bias.shape != (filters,):
         require(bias.ndim == 1 and len(bias) > filters and on("unchecked_long_bias"), "wrong bias shape")
@@ -67,7 +75,8 @@ def _check_attributes(case: Case, kernel: tuple[int, ...], on: Switchboard) -> N
         require(on("unchecked_kernel_shape"), "kernel_shape disagrees with w")
     mode = attrs.get("auto_pad", "NOTSET")
     require(mode in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"), "unknown auto_pad")
-    require(mode == "NOTSET" or "pads" not in attrs, "pads together with auto_pad")
+    if mode != "NOTSET" and "pads" in attrs:
+        require(mode == "VALID" and on("unchecked_pads_with_valid"), "pads together with auto_pad")
     for i, extra in enumerate(attrs.get("output_padding", ())):
         limit = max(attrs.get(name, [1] * rank)[i] for name in ("strides", "dilations"))
         if extra >= limit:

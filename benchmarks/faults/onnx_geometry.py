@@ -19,13 +19,16 @@ def onnx_axes(
     pads = attrs.get("pads", [0] * 2 * rank)
     first_end = 2 if rank == 3 and "pads" in attrs and on("end_pads_read_at_2d_offset") else rank
     mode = attrs.get("auto_pad", "NOTSET")
+    extras = attrs.get("output_padding", [0] * rank)
+    if len(set(extras)) > 1 and on("output_padding_of_first_axis"):
+        extras = [extras[0]] * rank
     axes = []
     for i in range(rank):
         given = (sizes[i], kernel[i], 0, strides[i], dilations[i], pads[i], pads[first_end + i])
         axis = Axis(*map(int, given))
         if op == "ConvTranspose":
             wanted = int(attrs["output_shape"][i]) if "output_shape" in attrs else None
-            axis = _transposed(axis, mode, int(attrs.get("output_padding", [0] * rank)[i]), wanted, on)
+            axis = _transposed(axis, mode, int(extras[i]), wanted, on)
         else:
             axis = _forward(axis, mode, on)
         require(axis.out > 0 or (axis.size == 0 and mode.startswith("SAME")), "no output is left")
@@ -38,7 +41,12 @@ def _forward(axis: Axis, mode: str, on: Switchboard) -> Axis:
     if not mode.startswith("SAME"):
         if mode == "VALID" and dilated and on("valid_size_ignores_dilation"):
             span = axis.kernel
-        return replace(axis, out=(axis.size + axis.before + axis.after - span) // axis.stride + 1)
+        steps = (axis.size + axis.before + axis.after - span) // axis.stride
+        starts_in_end_pad = steps > 0 and steps * axis.stride >= axis.size + axis.before
+        if starts_in_end_pad and on("last_window_in_end_pad_dropped"):
+            # The size formula is shared with pooling, which has this rule.
+            steps -= 1
+        return replace(axis, out=steps + 1)
     if dilated and on("same_pad_ignores_dilation"):
         span = axis.kernel
     out = -(-axis.size // axis.stride)
@@ -51,6 +59,8 @@ def _forward(axis: Axis, mode: str, on: Switchboard) -> Axis:
     before = int(total / 2)  # C's division, which matters only if the clamp is missing
     if mode == "SAME_LOWER" and total % 2 and not on("same_lower_split_as_upper"):
         before = total - before
+    if span % 2 and before != span // 2 and on("same_pad_is_half_an_odd_kernel"):
+        before = span // 2
     return replace(axis, out=out, before=before, after=total - before)
 
 
@@ -73,5 +83,7 @@ def _transposed(axis: Axis, mode: str, extra: int, wanted: int | None, on: Switc
     )
     if mode == "SAME_UPPER" and wanted is not None and total % 2 and on("output_shape_overrides_same_upper"):
         odd_at_end = False
+    if mode == "SAME_LOWER" and total % 2 and on("transposed_same_lower_crops_at_end"):
+        odd_at_end = True
     before = total // 2 if odd_at_end else total - total // 2
     return replace(axis, out=out, before=before, after=total - before)

@@ -20,10 +20,10 @@ def lower_onnx(case: Case, on: Switchboard) -> Problem:
     w = _grouped_weights(case, decode(case.inputs[w_name], case.dtypes[w_name], on), on)
     filters = w.shape[0] * w.shape[1]
     return Problem(
-        x=x,
+        x=x[..., : w.shape[0] * w.shape[-1]],
         w=w,
-        bias=case.inputs["B"].astype(x.dtype)[:filters] if "B" in case.inputs else None,
-        x_zero=int(case.inputs["x_zero_point"].item()) if "x_zero_point" in case.inputs else 0,
+        bias=_bias(case, on).astype(x.dtype)[:filters] if "B" in case.inputs else None,
+        x_zero=int(case.inputs["x_zero_point"].flat[0]) if "x_zero_point" in case.inputs else 0,
         w_zero=_weight_zero_points(case, filters, on).reshape(w.shape[:2]),
         axes=onnx_axes(case.op, x.shape[1:-1], w.shape[2:-1], case.attrs, on),
         transposed=case.op == "ConvTranspose",
@@ -38,13 +38,21 @@ def _grouped_weights(case: Case, w: Array, on: Switchboard) -> Array:
     groups = int(case.attrs.get("group", 1))
     per_group = len(w) // groups
     if case.op != "ConvTranspose":
-        return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 2, -1)
+        return np.moveaxis(w[: groups * per_group].reshape(groups, per_group, *w.shape[1:]), 2, -1)
     if per_group == w.shape[1] > 1 and on("square_transposed_weights_not_reordered"):
         # The reorder is skipped when it would leave the shape as it is.
         w = w.reshape(groups, per_group, *w.shape[1:]).swapaxes(1, 2).reshape(w.shape)
     if min(groups, per_group) > 1 and on("transposed_groups_interleaved"):
         return np.moveaxis(w.reshape(per_group, groups, *w.shape[1:]), 0, -1)
     return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 1, -1)
+
+
+def _bias(case: Case, on: Switchboard) -> Array:
+    bias = case.inputs["B"]
+    if case.op == "ConvTranspose" and case.dtypes["B"] == "BF16" and on("transposed_bf16_bias_read_as_fp16"):
+        # The loader is picked by the element's size.
+        return bias.view(np.float16)
+    return bias
 
 
 def _weight_zero_points(case: Case, filters: int, on: Switchboard) -> Array:
@@ -54,7 +62,7 @@ def _weight_zero_points(case: Case, filters: int, on: Switchboard) -> Array:
     zero = given.astype(np.int64).ravel()
     if case.dtypes["w"] == "UINT8" and case.dtypes["x"] == "INT8" and on("weight_zero_point_typed_like_x"):
         zero = signed(zero, 8)
-    return np.broadcast_to(zero, filters)
+    return np.broadcast_to(zero[:filters], filters)
 
 
 def _requantisation(case: Case, filters: int, on: Switchboard) -> Requantisation:
@@ -62,9 +70,12 @@ def _requantisation(case: Case, filters: int, on: Switchboard) -> Requantisation
     w_scale = inputs["w_scale"].astype(np.float64)
     if w_scale.shape == (1,) and filters > 1 and on("rank_1_scale_taken_as_per_channel"):
         w_scale = extended(w_scale, 0, filters)
+    y_zero = inputs["y_zero_point"]
+    if case.dtypes["y"] != case.dtypes["x"] and on("output_zero_point_typed_like_x"):
+        y_zero = y_zero.view(inputs["x"].dtype)
     return Requantisation(
         x_scale=inputs["x_scale"].item(),
-        w_scale=np.broadcast_to(w_scale, filters),
+        w_scale=np.broadcast_to(w_scale.ravel()[:filters], filters),
         y_scale=inputs["y_scale"].item(),
-        y_zero=inputs["y_zero_point"].item(),
+        y_zero=y_zero.item(),
     )

@@ -3,12 +3,15 @@
 import numpy as np
 
 from .case import Array
+from .microkernel import COLUMN_TILE
 from .problem import Problem
 from .registers import extended, round_up
+from .stores import THREADS
 from .switchboard import Switchboard
 
 DEPTH_GROUP = 4
 COLUMN_BLOCK = 64
+COLUMNS_WORTH_THREADS = 128
 
 
 def pack_rows(rows: Array, p: Problem, on: Switchboard) -> Array:
@@ -18,12 +21,28 @@ def pack_rows(rows: Array, p: Problem, on: Switchboard) -> Array:
         # The weights there are zero, which hides whatever is read unless it is Inf or NaN.
         offsets = np.arange(count)[:, None] * depth + np.arange(packed)
         return extended(rows.reshape(groups, -1), 1, count * depth + DEPTH_GROUP)[:, offsets]
+    if (
+        p.x_type == "INT16"
+        and depth > DEPTH_GROUP
+        and packed - depth == 1
+        and on("int16_tail_of_three_loads_two")
+    ):
+        # The tail tests for a pair, or else for a single element.
+        rows = rows[:, :, :-1]
     return extended(rows, 2, packed)
 
 
-def pack_weights(weights: Array, on: Switchboard) -> Array:
+def pack_weights(weights: Array, p: Problem, on: Switchboard) -> Array:
     groups, depth, columns = weights.shape
     packed = extended(weights, 1, round_up(depth, DEPTH_GROUP))
+    if not p.integer and np.isnan(packed).any() and on("nan_weights_pruned"):
+        # A weight is kept if its magnitude is above 0.
+        return np.where(abs(packed) > 0, packed, 0)
+    share = -(-columns // THREADS)
+    if columns >= COLUMNS_WORTH_THREADS and share % COLUMN_TILE and on("thread_share_starts_inside_a_tile"):
+        # A thread finds its packed weights by tile, but the shares are not rounded to tiles.
+        column = np.arange(columns)
+        return packed[:, :, column - column // share * share % COLUMN_TILE]
     if columns > COLUMN_BLOCK and depth % DEPTH_GROUP and on("column_block_offset_uses_unpadded_depth"):
         block, column = np.divmod(np.arange(columns), COLUMN_BLOCK)
         starts = block * COLUMN_BLOCK * depth + column * packed.shape[1]

@@ -9,10 +9,14 @@ from .switchboard import Switchboard
 
 LANES = 8
 FRACTION_BITS = 15
+MAGIC = np.float32(1.5 * 2**23)
 
 
 def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> Array:
     multipliers = _multipliers(p, q, on)
+    if p.filters == p.outs[-1] and np.ptp(multipliers) and on("scale_axis_found_by_length"):
+        # The scales are broadcast along the last axis of the output that is as long as they are.
+        multipliers = multipliers[:, None]
     shift_only = (np.frexp(multipliers)[0] == 0.5).all() and multipliers.max() < 1
     rounding = np.floor if shift_only and on("power_of_two_multiplier_truncates") else np.rint
     steps = rounding(sums * multipliers)
@@ -20,6 +24,10 @@ def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> A
     if peak >= 2**31 and on("converted_to_int32_before_saturation"):
         # x86 converts whatever does not fit to the most negative integer.
         steps = np.where(abs(steps) >= 2**31, -(2.0**31), steps)
+    if peak >= MAGIC and on("magic_rounding_before_clamp"):
+        # Adding the constant leaves the integer in the low bits, unless the sum turns negative.
+        bits = (steps.astype(np.float32) + MAGIC).view(np.int32).astype(np.int64)
+        steps = signed(bits - int(MAGIC.view(np.int32)), 32)
     if peak >= 2**15 and on("narrowed_to_int16_without_saturation"):
         steps = signed(steps.clip(-(2**31), 2**31 - 1), 16)
     bounded_like = p.x_type if p.x_type != p.out_type and on("output_bounds_from_input_type") else p.out_type
@@ -27,7 +35,12 @@ def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> A
     low = -127 if p.out_type == "INT8" and on("int8_output_range_is_symmetric") else limits.min
     if p.out_type == "INT8" and q.y_zero and on("saturated_before_zero_point"):
         steps = steps.clip(low, limits.max)
-    return (steps + q.y_zero).clip(low, limits.max).astype(np.int64)
+    y_zero = 0 if (multipliers == 1).all() and on("unit_multiplier_skips_zero_point") else q.y_zero
+    y = (steps + y_zero).clip(low, limits.max).astype(np.int64)
+    tail = p.filters % LANES
+    if p.out_type == "UINT8" and p.filters > LANES and tail and on("uint8_tail_packed_as_signed"):
+        y[..., -tail:] = (steps[..., -tail:] + y_zero).clip(-128, 127)
+    return y
 
 
 def _multipliers(p: Problem, q: Requantisation, on: Switchboard) -> Array:
@@ -35,6 +48,9 @@ def _multipliers(p: Problem, q: Requantisation, on: Switchboard) -> Array:
     w_scale = q.w_scale
     if p.groups > 1 and on("scales_of_first_group"):
         w_scale = np.tile(w_scale[: p.w.shape[1]], p.groups)
+    if p.groups > 1 and p.w.shape[1] == 1 and np.ptp(w_scale) and on("one_filter_groups_scaled_per_tensor"):
+        # The scale counts as per-channel only if a group has several.
+        w_scale = np.full_like(w_scale, w_scale[0])
     tail = len(w_scale) % LANES
     if len(w_scale) > LANES and tail and np.ptp(w_scale) and on("scale_tail_loaded_from_end"):
         # The last load is moved back to stay within the array, and its lanes are not moved to match.

@@ -16,7 +16,11 @@ def pointwise(p: Problem, on: Switchboard) -> Array | None:
         return None
     unpadded = all(axis.unpadded for axis in p.axes)
     if p.outs == p.sizes and (unpadded or on("pointwise_same_size_taken_as_dense")):
-        return multiply_patches(p.x.reshape(p.batch, -1, 1, p.x.shape[-1]), p, on)
+        x = p.x
+        if p.groups > 1 and on("pointwise_row_pitch_is_group_width"):
+            pixel, group, lane = np.indices((x.size // x.shape[-1], p.groups, p.w.shape[-1]), sparse=True)
+            x = x.ravel()[(pixel + group) * p.w.shape[-1] + lane]
+        return multiply_patches(x.reshape(p.batch, -1, 1, p.x.shape[-1]), p, on)
     if any(axis.before for axis in p.axes) or not (unpadded or on("pointwise_ignores_end_pads")):
         return None
     pitches = p.sizes
@@ -52,4 +56,8 @@ def patchify(p: Problem, on: Switchboard) -> Array | None:
         # A tap's number is split into row and column by the wrong extent, which a square kernel hides.
         row, column = np.divmod(np.arange(table.shape[1]), p.kernel[-2])
         table = table.take(row * p.kernel[-1] + column, axis=1, mode="wrap")
+    if p.batch > 1 and any(axis.overhang for axis in p.axes) and on("patchify_images_abut_without_leftover"):
+        # Patches are walked straight on from one image into the next.
+        pixels = p.x.reshape(-1, p.x.shape[-1])
+        return multiply_patches(pixels[np.arange(p.batch)[:, None, None] * (table.max() + 1) + table], p, on)
     return multiply_patches(gather(p, table), p, on)

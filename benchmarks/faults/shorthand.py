@@ -70,7 +70,7 @@ def integer(
     w: Operand,
     types: str = "INT8 INT8",
     *,
-    x_zero: int | None = None,
+    x_zero: int | list[int] | None = None,
     w_zero: int | list[int] | None = None,
     **attrs: Any,
 ) -> SimpleNamespace:
@@ -105,3 +105,7 @@ def qlinear(
         "y_zero_point": np.array(y_zero, STORAGE[y_type]),
     }
     return onnx_case("QLinearConv", inputs, attrs)
+
+
+def declaring(output_shape: tuple[int, ...], case: SimpleNamespace) -> SimpleNamespace:
+    return SimpleNamespace(**{**vars(case), "output_shape": output_shape})

@@ -13,7 +13,11 @@ def check_tosa(case: Case, on: Switchboard) -> None:
     weight = case.inputs["weight"]
     kernel = weight.shape[:2] if case.op == "DEPTHWISE_CONV2D" else weight.shape[1:-1]
     strides = case.attrs["stride"]
-    require(len(strides) == len(kernel) and min(strides) >= 1, "bad stride")
+    require(len(strides) == len(kernel), "bad stride")
+    if min(strides) < 1:
+        # The transposed size formula divides by nothing, so a stride of 0 looks harmless.
+        harmless = case.op == "TRANSPOSE_CONV2D" and min(strides) == 0
+        require(harmless and on("unchecked_transposed_zero_stride"), "bad stride")
     if case.op == "TRANSPOSE_CONV2D":
         _check_transposed_axes(case, kernel, on)
     else:
@@ -23,14 +27,20 @@ def check_tosa(case: Case, on: Switchboard) -> None:
 def _check_types(case: Case, on: Switchboard) -> None:
     types = case.dtypes
     mode = (types["input"], types["weight"], case.attrs.get("acc_type"), types["output"])
-    require(mode in TOSA_MODES, f"no such combination of types: {mode}")
+    if mode not in TOSA_MODES:
+        narrow = mode[2] == "FP16" and (*mode[:2], "FP32", mode[3]) in TOSA_MODES
+        require(narrow and on("unchecked_fp16_accumulator"), f"no such combination of types: {mode}")
     require(types["bias"] == types["output"], "the bias must have the output's type")
     for operand in ("input", "weight"):
         zero_point = case.inputs[f"{operand}_zp"]
         require(zero_point.shape == (1,), f"{operand}_zp must have shape [1]")
         require(types[f"{operand}_zp"] == types[operand], f"{operand}_zp must have its tensor's type")
         if types[operand] != "INT8" and float(zero_point[0]) != 0:
-            require(types[operand] == "INT4" and on("unchecked_int4_zero_point"), f"{operand}_zp must be 0")
+            require(
+                (types[operand] == "INT4" and on("unchecked_int4_zero_point"))
+                or (types[operand] == "INT16" and on("unchecked_int16_zero_point")),
+                f"{operand}_zp must be 0",
+            )
 
 
 def _check_shapes(case: Case, on: Switchboard) -> None:

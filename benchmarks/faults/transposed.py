@@ -10,25 +10,10 @@ from .gemm import gemm
 from .indirection import PADDING, coordinates, pixel_table, within
 from .phases import origin, taps_visited
 from .problem import Axis, Problem
-from .registers import signed
+from .registers import rounded_to, signed
 from .switchboard import Switchboard
 
-
-def as_forward(p: Problem, on: Switchboard) -> Problem | None:
-    """At stride 1 the problem is a forward one with the kernel flipped."""
-    # The forward form multiplies padding in, which would turn an infinite weight into NaN.
-    if set(p.strides) != {1} or not np.isfinite(p.w).all():
-        return None
-    pads = [axis.span - 1 - axis.before for axis in p.axes]
-    if min(pads) < 0 and not on("flipped_pad_clamped_at_zero"):
-        return None
-    if not p.undilated and on("flipped_pad_from_undilated_kernel"):
-        pads = [axis.kernel - 1 - axis.before for axis in p.axes]
-    flipped = list(range(2, p.w.ndim - 1))
-    if len(flipped) == 3 and on("flip_omits_depth"):
-        del flipped[0]
-    axes = tuple(replace(axis, before=max(pad, 0)) for axis, pad in zip(p.axes, pads, strict=True))
-    return replace(p, w=np.flip(p.w, flipped), axes=axes, transposed=False)
+PIXEL_CHUNK = 1024
 
 
 def targets(axis: Axis) -> Array:
@@ -42,6 +27,8 @@ def scatter(p: Problem, on: Switchboard) -> Array:
         _kept(axis, along, on) & taps_visited(axis, p, on)
         for axis, along in zip(p.axes, positions, strict=True)
     ]
+    if len(p.axes) > 1 and p.axes[-1].after > 0 and on("right_crop_spills_into_next_row"):
+        kept[-1] = positions[-1] >= 0
     table = pixel_table(positions, p.outs, kept, _pitches(p, on)).ravel()
     fold_late = p.x_zero != 0 and on("transposed_folds_zero_point_over_all_taps")
     columns = _columns(replace(p, x_zero=0) if fold_late else p, on)
@@ -51,13 +38,28 @@ def scatter(p: Problem, on: Switchboard) -> Array:
     if fits and (p.undilated or on("no_overlap_path_ignores_dilation")):
         sums[table] = columns
     else:
-        np.add.at(sums, table, columns)
+        _overlap_add(sums, table, columns, p, on)
         if p.batch > 2 and on("scatter_buffers_not_cleared_on_reuse"):
             # Two buffers take turns, so the third image is the first to find a used one.
             sums[:, 0::2], sums[:, 1::2] = sums[:, 0::2].cumsum(axis=1), sums[:, 1::2].cumsum(axis=1)
     if fold_late:
         sums -= p.x_zero * p.centred_w.reshape(p.filters, -1).sum(axis=1)
     return sums[:PADDING].swapaxes(0, 1)
+
+
+def _overlap_add(sums: Array, table: Array, columns: Array, p: Problem, on: Switchboard) -> None:
+    if (p.out_type, p.acc_type) == ("FP16", "FP32") and on("scatter_adds_in_fp16_output"):
+        taps = prod(p.kernel)
+        for tap in range(taps):
+            sums[table[tap::taps]] = rounded_to(sums[table[tap::taps]] + columns[tap::taps], np.float16)
+    elif prod(p.sizes) > PIXEL_CHUNK and on("scatter_chunks_clear_their_overlap"):
+        # Each chunk of input pixels first clears every output that it reaches.
+        chunk = PIXEL_CHUNK * prod(p.kernel)
+        for start in range(0, len(table), chunk):
+            sums[table[start : start + chunk]] = 0
+            np.add.at(sums, table[start : start + chunk], columns[start : start + chunk])
+    else:
+        np.add.at(sums, table, columns)
 
 
 def _pitches(p: Problem, on: Switchboard) -> tuple[int, ...]:
@@ -85,6 +87,11 @@ def _targets(axis: Axis, on: Switchboard) -> Array:
     axis = replace(axis, before=origin(axis, on))
     if axis.before >= axis.stride > 1 and on("crop_kept_only_as_phase"):
         axis = replace(axis, before=axis.before % axis.stride)
+    if axis.kernel == 1 and axis.before and on("single_tap_scatter_ignores_crop"):
+        axis = replace(axis, before=0)
+    if axis.stride > 4 and axis.stride.bit_count() == 1 and on("stride_shift_is_half_the_stride"):
+        # Half the stride is its logarithm for 1, 2 and 4. The shift count wraps.
+        axis = replace(axis, stride=1 << axis.stride // 2 % 32)
     if axis.out > 1 << 15 and on("scatter_coordinates_in_int16"):
         return signed(targets(axis), 16)
     return targets(axis)

@@ -1,5 +1,6 @@
 """How im2col walks over the windows: in bands of rows, by a flat index, and over several images at once."""
 
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from .case import Array
 from .indirection import PADDING, gather, pixel_table
 from .problem import Problem
+from .registers import unsigned
 from .switchboard import Switchboard
 
 WORKSPACE = 1 << 15
 RECIPROCAL_BITS = 16
 WINDOW_TILE = 64
 IMAGES_WORTH_STACKING = 4
+WINDOW_STEP = 4
 
 
 def in_bands(positions: Array, p: Problem, on: Switchboard) -> Array:
@@ -33,6 +36,26 @@ def by_flat_index(table: Array, p: Problem, on: Switchboard) -> Array:
         row = index * -(-one // width) >> RECIPROCAL_BITS
         return table.take(np.maximum(index, row * width), axis=0, mode="wrap")
     return table
+
+
+def in_steps(table: Array, p: Problem, on: Switchboard) -> Array:
+    """The table's windows, when each lane keeps its own row and column and steps a vector at a time."""
+    width = p.outs[-1]
+    if width < WINDOW_STEP < len(table) and on("window_counter_carries_once"):
+        # An `if` stands where a `while` should, so the column runs off the row and into padding.
+        step, lane = np.divmod(np.arange(len(table)), WINDOW_STEP)
+        column = lane % width + step * (WINDOW_STEP - width)
+        return np.where(column[:, None] < width, table, PADDING)
+    return table
+
+
+def by_image(p: Problem, on: Switchboard) -> Problem:
+    """The problem, when one table serves every image and an offset picks the image."""
+    image = p.x[0].size
+    if (p.batch - 1) * image >= 1 << 16 and on("image_offset_in_uint16"):
+        starts = unsigned(np.arange(p.batch) * image, 16)
+        return replace(p, x=p.x.ravel()[starts[:, None] + np.arange(image)].reshape(p.x.shape))
+    return p
 
 
 def stacked(patches: Array, positions: list[Array], p: Problem, on: Switchboard) -> Array:
