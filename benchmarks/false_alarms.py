@@ -1,6 +1,6 @@
 """Correct kernels, which sum and round in different ways, must pass every case.
 
-python -m benchmarks.false_alarms [--count N] [--seed S] [--tosa-version V]
+python -m benchmarks.false_alarms [--count N] [--seed S]
 """
 
 import argparse
@@ -37,9 +37,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--tosa-version")
     options = parser.parse_args()
-    sampler = Sampler(Space.of(Profile.of(tosa_version=options.tosa_version), 0.15), options.seed)
+    sampler = Sampler(Space.of(Profile(), 0.15), options.seed)
     units = [range(start, min(start + 250, options.count)) for start in range(0, options.count, 250)]
     ran, alarms = Counter(), []
     with ProcessPoolExecutor() as pool:

@@ -12,6 +12,8 @@ from genconv.strategies.strategy import CaseStrategy
 
 __all__ = ["cases"]
 
+_DRAWS = 64  # more than any small case takes
+
 
 def cases(
     *,
@@ -33,4 +35,4 @@ def cases(
     else:
         chosen = Profile.read(profile, **limits)
     space = Space.of(chosen, 1.0 if errorif else negatives, like, errorif)
-    return CaseStrategy(space.draw)
+    return CaseStrategy(space.draw, _DRAWS)

@@ -20,12 +20,25 @@ class Provider(Protocol):
 
 
 class CaseStrategy(SearchStrategy[Case]):
-    def __init__(self, build: Callable[[Choices], Case]) -> None:
+    """Hypothesis takes fewer draws for simpler, so every case is made up to `draws` with empty ones."""
+
+    def __init__(self, build: Callable[[Choices], Case], draws: int = 0) -> None:
         super().__init__()
-        self._build = build
+        self._build, self._draws = build, draws
 
     def do_draw(self, data: Provider) -> Case:
-        return self._build(Choices(data.draw_integer))
+        if not self._draws:
+            return self._build(Choices(data.draw_integer))
+        spare = iter(range(self._draws))
+
+        def integer(low: int, high: int) -> int:
+            next(spare, None)
+            return data.draw_integer(low, high)
+
+        case = self._build(Choices(integer))
+        for _ in spare:
+            data.draw_integer(0, 0)
+        return case
 
     def __repr__(self) -> str:
         return "cases()"

@@ -31,10 +31,10 @@ def call(kernel: Callable[[], object]) -> Reply:
         return Reply("unwritten", _first_line(error))
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        return Reply(
-            "crash",
-            f"{type(error).__name__}: {_first_line(error)} ({Path(frame.filename).name}:{frame.lineno})",
-        )
+        file = Path(frame.filename)
+        if file.parent == Path(__file__).parent:  # a driver, which speaks for a library or a command
+            return Reply("crash", _first_line(error))
+        return Reply("crash", f"{type(error).__name__}: {_first_line(error)} ({file.name}:{frame.lineno})")
     if output.dtype.kind not in "iuf" and output.dtype not in _OTHER_NUMBERS:
         return Reply("output", f"returned {type(result).__name__} ({output.dtype}), not an array of numbers")
     return Reply("output", output=output)
