@@ -7,18 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.faults import kernel
+from benchmarks.faults import FAULTS, kernel, make_kernel, switches
 from benchmarks.faults.baselines import plain_hypothesis, uniform
 from benchmarks.faults.case import ONNX_OPS, STORAGE, TOSA_OPS, Array
-from benchmarks.faults.catalogue import TUNING
 from benchmarks.faults.correct import CORRECT
-from benchmarks.faults.held_out import HELD_OUT
-from benchmarks.faults.kernel import make_kernel, switches
 from benchmarks.faults.witnesses import WITNESSES
 
-FAULTS = [*TUNING, *HELD_OUT]
-# Held-out faults go by number, so that a verbose run does not give them away.
-IDS = [*TUNING, *(f"held_out_{index}" for index in range(len(HELD_OUT)))]
 clean = make_kernel()
 
 
@@ -30,14 +24,14 @@ def agree(got: Array, want: Array) -> bool:
     return np.allclose(got.astype(float), want.astype(float), rtol=tolerance, atol=0, equal_nan=True)
 
 
-def test_catalogues_switches_and_witnesses_name_the_same_faults() -> None:
+def test_catalogue_switches_and_witnesses_name_the_same_faults() -> None:
     source = "".join(path.read_text() for path in Path(kernel.__file__).parent.glob("*.py"))
     planted = set(re.findall(r'\bon\(\s*"(\w+)"', source))
     assert sorted(FAULTS) == sorted(planted) == sorted(WITNESSES)
-    assert len(HELD_OUT) * 3 >= len(FAULTS) >= 72
+    assert len(FAULTS) == 170
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=IDS)
+@pytest.mark.parametrize("fault", FAULTS)
 def test_fault_shows_on_its_witness(fault: str) -> None:
     case = WITNESSES[fault]
     assert fault in switches(case)
@@ -51,7 +45,7 @@ def test_fault_shows_on_its_witness(fault: str) -> None:
 
 
 def test_fault_that_a_case_does_not_reach_changes_nothing() -> None:
-    for case in [WITNESSES[fault] for fault in FAULTS[::12] if not fault.startswith("unchecked_")]:
+    for case in [WITNESSES[fault] for fault in list(FAULTS)[::12] if not fault.startswith("unchecked_")]:
         want = clean(case)
         for fault in set(FAULTS) - switches(case):
             assert agree(make_kernel(fault)(case), want)

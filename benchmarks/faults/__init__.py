@@ -1,5 +1,9 @@
 """A convolution kernel with switchable faults, for measuring how well a test generator finds bugs.
 
-Nothing here imports the generator. The held-out faults are planted in the same modules as the others, so
-whoever tunes a generator should read only catalogue.py, witnesses.py, baselines.py and correct.py.
+Nothing here imports the generator.
 """
+
+from .catalogue import FAULTS
+from .kernel import make_kernel, switches
+
+__all__ = ["FAULTS", "make_kernel", "switches"]

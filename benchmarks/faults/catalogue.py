@@ -1,6 +1,6 @@
-"""The faults that a generator may be tuned against."""
+"""The name and description of every planted fault."""
 
-TUNING: dict[str, str] = {
+FAULTS: dict[str, str] = {
     # Missing argument checks
     "unchecked_int4_zero_point": "A non-zero INT4 weight zero point passes, since INT4 is stored in int8",
     "unchecked_negative_end_pad": "Only TOSA's begin pads are checked for being negative",
@@ -14,26 +14,25 @@ TUNING: dict[str, str] = {
     "unchecked_depthwise_bias_per_input_channel": "A depthwise bias of length C passes despite a multiplier",
     "unchecked_oversized_transposed_output": "TRANSPOSE_CONV2D accepts an output larger than the formula's",
     "unchecked_dilation_of_single_tap": "A TOSA dilation below 1 passes on an axis with one tap",
+    "unchecked_filters_left_over": "Filters that the groups do not divide pass",
+    "unchecked_channels_left_over": "Input channels are compared after a floored division by the groups",
+    "unchecked_vector_input_zero_point": "A vector x_zero_point passes",
+    "unchecked_pads_with_valid": "pads are refused together with SAME, but not with VALID",
+    "unchecked_transposed_zero_stride": "TRANSPOSE_CONV2D accepts a stride of 0",
+    "unchecked_fp16_accumulator": "BF16 and FP32 accept an FP16 accumulator",
+    "unchecked_int16_zero_point": "A non-zero INT16 input zero point passes",
     # Attributes and derived geometry
-    "dilations_defaulted_with_strides": "Omitting strides resets dilations too",
-    "end_pads_read_at_2d_offset": "3-D end pads are read from where 2-D ones would be",
     "same_total_not_clamped": "A negative SAME total shifts the windows",
-    "same_lower_split_as_upper": "SAME_LOWER puts the odd pad at the end",
     "transposed_same_ignores_dilation": "ConvTranspose derives SAME's crop from the undilated kernel",
-    "output_shape_odd_crop_at_end": "output_shape without auto_pad crops the odd element at the end",
-    "positive_out_pad_all_at_end": "A positive top or left out_pad grows the other end",
     "unit_depth_dropped_despite_pad": "A depth of 1 is squeezed out although its one window lies in padding",
     "valid_size_ignores_dilation": "VALID derives the output size from the undilated kernel",
-    "same_pad_ignores_dilation": "SAME derives its pads from the undilated kernel",
     "output_shape_total_omits_output_padding": "The crop for output_shape leaves output_padding out",
-    "conv3d_dilations_y_x_swapped": "CONV3D reads its y and x dilations in the wrong order",
     "pads_kept_with_output_shape": "Explicit pads are used although output_shape overrides them",
     "output_shape_overrides_same_upper": "With output_shape, SAME_UPPER crops the odd element at the start",
-    "same_total_from_zero_remainder": "SAME pads a stride too much when the stride divides the size",
     "valid_drops_output_padding": "ConvTranspose ignores output_padding under VALID",
-    "equal_strides_test_skips_height": (
-        "CONV3D uses one stride for all axes if those of depth and width agree"
-    ),
+    "output_padding_of_first_axis": "Every axis gets the first one's output_padding",
+    "transposed_same_lower_crops_at_end": "ConvTranspose's SAME_LOWER crops the odd element at the end",
+    "dilation_dropped_on_unit_axis": "An axis of size 1 loses its dilation although it is padded",
     # Collapsing axes
     "column_as_row_keeps_dilations": (
         "An image one pixel wide is turned into a row, but its dilations are not"
@@ -42,45 +41,33 @@ TUNING: dict[str, str] = {
         "Under a kernel one slice deep, slices become images without their stride"
     ),
     "merged_plane_pad_not_scaled": "Height and width are merged without scaling the top pad by the width",
+    "column_as_row_keeps_pads": "An image one pixel wide is turned into a row, but its pads are not",
+    "depth_as_batch_slices_outermost": "Slices that become images are ordered as [D, N]",
+    "merged_plane_dilation_overwritten": "Merging height and width loses the vertical dilation",
     # Element types, layouts and optional inputs
     "bf16_loaded_through_fp16": "BF16 is converted by way of FP16, and loses its range",
     "e4m3_top_exponent_is_infinite": "FP8E4M3 values from 256 up are decoded as infinite",
     "e5m2_top_exponent_is_finite": "FP8E5M2 infinities and NaNs are decoded as large numbers",
     "int4_byte_count_rounded_down": "The last of an odd number of INT4 weights is lost",
-    "int4_low_nibble_not_sign_extended": "Low INT4 nibbles are read as unsigned",
-    "depthwise_weights_multiplier_major": "TOSA depthwise weights are read as [KH, KW, M, C]",
     "int48_bias_read_as_int32": "An INT48 bias keeps its low 32 bits",
-    "bias_broadcast_omits_multiplier": "A depthwise bias of length 1 is broadcast to C channels, not C * M",
-    "inputs_end_at_first_omitted": "w_zero_point is ignored when x_zero_point is omitted",
     "weight_zero_point_typed_like_x": "A UINT8 weight zero point is read as signed when x is INT8",
     "e4m3_subnormals_get_hidden_bit": "FP8E4M3 subnormals are decoded as normal numbers",
     "int4_rows_assumed_byte_aligned": "INT4 filters of odd length are read from a byte boundary",
-    "transposed_groups_interleaved": "Grouped ConvTranspose deals input channels' weights out in turn",
-    "fp8_bias_packed_with_weights": "The FP16 bias of an FP8 operator is rounded to FP8",
     "rank_1_scale_taken_as_per_channel": "A w_scale of shape [1] is indexed by channel",
     "e5m2_subnormals_flushed": "FP8E5M2 subnormals are flushed to zero",
-    "int48_bias_not_sign_extended": "A negative INT48 bias is read as unsigned",
-    "int4_tail_offset_counted_in_weights": (
-        "Past 32 INT4 weights, a filter's tail is read from twice the offset"
-    ),
     "square_transposed_weights_not_reordered": "ConvTranspose reads weights as [M, C] when a group has C = M",
     "square_transpose_swaps_twice": "An ONNX input with as many channels as pixels is not transposed",
-    "transpose_corner_not_copied": "Past 16 channels and 16 pixels, the corner of the two tails is lost",
-    "channel_blocks_straddle_groups": (
-        "Groups start on blocks of 8 channels if only the total is a multiple of 8"
-    ),
+    "fp16_scalar_tail_has_no_specials": "FP16 Inf and NaN after the last whole vector are widened as finite",
+    "e4m3_nan_decoded_as_480": "FP8E4M3's NaN is decoded as a number",
+    "e4m3_output_clamped_to_input_range": "The FP16 output of FP8E4M3 is clamped to 448",
+    "int48_odd_filter_stored_from_int32": "The last of an odd number of INT48 filters keeps 32 bits",
+    "staggered_planes_read_densely": "Planes of a multiple of 1,024 pixels are read without their stagger",
     # Gathering windows
-    "padding_is_literal_zero": "im2col pads with 0 instead of the zero point",
-    "first_tap_rounded_down": "The first real tap of a dilated window in padding is rounded down",
-    "interior_assumes_symmetric_pads": "Bounds tests stop as far from the end as they do from the start",
     "stride_in_uint8": "im2col keeps the stride in 8 bits",
     "tap_offsets_in_uint8": "im2col keeps a tap's offset within its window in 8 bits",
     "coordinates_in_int16": "im2col keeps input coordinates in int16",
-    "padded_depth_slices_cleared": "Whole slices of depth padding are 0 instead of the zero point",
-    "window_tile_keeps_first_image": "A tile of 64 windows that spans two images reads the first",
     "pad_in_int8": "im2col keeps the begin pad in a signed byte",
     "element_offsets_in_uint16": "im2col keeps element offsets within an image in 16 bits",
-    "tap_mask_in_64_bits": "Taps after the 64th use an earlier tap's padding bit",
     "row_from_16_bit_reciprocal": "A window's row comes from a 16-bit reciprocal, which large outputs defeat",
     "band_origin_omits_stride": "Past a workspace of 32,768 elements, later bands start at the unstrided row",
     "stacked_images_gap_is_top_pad": (
@@ -88,33 +75,24 @@ TUNING: dict[str, str] = {
     ),
     "padding_buffer_has_fixed_length": "Padding holds the zero point for the first 128 channels only",
     "cleared_padding_misses_sign_flip": "INT8 padding acts as -128 when the input zero point is 0",
-    "window_clipped_on_one_side_only": "A window that overhangs both ends is clipped at the start only",
+    "tap_index_in_uint8": "im2col indexes a window's taps with 8 bits",
+    "leftover_input_taken_as_end_pad": "With a begin pad, leftover input masks as much of the last window",
+    "image_offset_in_uint16": "im2col keeps an image's offset within the batch in 16 bits",
     # GEMM blocking and tails
     "gemv_tail_only_without_main_loop": "With one output pixel, the depth tail after a multiple of 8 is lost",
     "full_last_depth_block_is_empty": "The last block is lost when the packed depth is a multiple of 256",
     "five_row_tail_aliases_fourth_row": "A last tile of five rows out of six repeats its fourth",
-    "column_tail_not_shifted_after_pair": "Past 16 filters, a tail that ends in 2 + 1 lanes repeats a lane",
     "thread_split_drops_remainder": "From 4,096 output pixels, the remainder of a four-way split is lost",
     "depth_tail_reads_next_row": "The depth tail reads on into the next row, where Inf or NaN leaks",
-    "column_block_offset_uses_unpadded_depth": (
-        "Filters after the 64th are misplaced when the depth is padded"
-    ),
     "fifth_depth_block_overwrites": "Float sums start again after a depth of 1,024",
-    "unpaired_group_not_stored": "Narrow groups go two to a tile, and an odd last one is lost",
-    "bf16_odd_channel_unpaired": "BF16 with several taps loses the last of an odd number of channels",
     "split_depth_corrects_every_share": (
         "Up to 6 rows at a depth from 1,024, the input zero point is folded 4 times"
     ),
     "overlapped_last_tile_adds_twice": "Past a depth of 256, filters that the last two tiles share add twice",
-    "corner_tile_copied_densely": (
-        "The tile with both a row tail and a filter tail is copied at the wrong pitch"
-    ),
-    "single_filter_widens_low_half_twice": "One FP16 filter per group reads 8 of every 16 inputs twice",
+    "int16_tail_of_three_loads_two": "An INT16 depth of 4n + 3 loses its last element",
+    "gemv_input_of_first_group": "With one output pixel, every group reads the first group's input",
+    "gemv_chunks_restart_weights": "With one output pixel, float weights start again at a depth of 2,048",
     # Accumulator width and special values
-    "u8s8_pairs_saturate_int16": "Pairs of UINT8 x INT8 products saturate in int16",
-    "int16_high_byte_rounds_into_overflow": (
-        "INT16 inputs from 32,640 up overflow when split into signed bytes"
-    ),
     "int48_accumulator_is_int32": "The GEMM sums INT16 x INT8 in 32 bits",
     "integer_sums_pass_through_fp32": "INT32 sums above 2^24 lose their low bits",
     "fp32_accumulator_is_fp16": "FP16 is summed in FP16 although acc_type is FP32",
@@ -129,19 +107,24 @@ TUNING: dict[str, str] = {
     "depthwise_bf16_sums_in_output": "TOSA depthwise sums BF16 in BF16",
     "winograd_input_transform_in_int16": "Winograd adds and subtracts INT16 inputs in 16 bits",
     "winograd_fourfold_sums_in_int32": "Winograd's sums are scaled by 4, so they wrap from 2^29 up",
+    "int4_sums_widened_too_late": "Runs of 64 INT4 products are summed in int16",
+    "3x3_int48_accumulator_is_int32": "The 3x3 path sums INT16 x INT8 in 32 bits",
+    "scatter_adds_in_fp16_output": "Overlapping taps are added in FP16 although acc_type is FP32",
+    "nan_weights_pruned": "Packing drops NaN weights along with zeros",
+    "default_activation_bounds_are_finite": "Infinite FP32 outputs are clamped to the largest finite value",
     # Zero-point folding
-    "zero_point_product_uses_padded_depth": "The product of the zero points is counted over the padded depth",
-    "row_sums_cover_first_depth_block": "Input sums stop after a depth of 256",
     "row_sums_in_int16": "Input sums are kept in int16",
-    "zero_points_of_first_group": "Every group uses the first group's weight zero points",
     "weight_sums_in_int16": "Weight sums are kept in int16",
     "zero_points_of_first_column_tile": "Every 16 filters use the first 16 weight zero points",
     "symmetry_judged_by_first_zero_point": "All weight zero points are ignored when the first is 0",
     "skipped_zero_blocks_miss_row_sums": "Blocks of stored zeros are skipped despite a weight zero point",
-    "row_sums_of_first_group": "Every group uses the first group's input sums",
-    "zero_point_product_in_int16": "The product of two large UINT8 zero points wraps in int16",
     "input_zero_point_negated_in_int8": "An input zero point of -128 is its own negative",
-    "fold_needs_a_bias": "QLinearConv without a bias does not fold the input zero point",
+    "packed_bias_saturates": "A bias near the limit saturates when the input zero point is folded into it",
+    "zero_rows_skipped_before_fold": "A window of stored zeros misses the input zero point",
+    "swapped_operands_keep_zero_points": "INT8 x UINT8 applies each zero point to the other operand",
+    "pointwise_row_sums_ignore_stride": "A strided 1x1 takes its input sums from unstrided pixels",
+    "single_row_summed_as_unsigned": "With one output pixel, INT8 inputs are summed as unsigned",
+    "uniform_zero_points_judged_by_ends": "Weight zero points count as equal when the first and last are",
     # Fast paths
     "pointwise_same_size_taken_as_dense": (
         "A strided, padded 1x1 whose output is as large as its input runs as dense"
@@ -169,12 +152,7 @@ TUNING: dict[str, str] = {
         "The 1 x k path's strips of 512 outputs have too short a halo when dilated"
     ),
     "depthwise_partial_last_pass_dropped": "Past 25 taps, depthwise loses a last pass of fewer than 8",
-    "depthwise_products_in_int16": "Depthwise products of centred 8-bit values wrap in int16",
     "depthwise_5x5_stride_2_pad_capped": "Depthwise 5x5 stride 2 handles begin pads up to 2 only",
-    "depthwise_stride_scaled_by_dilation": "Depthwise steps too far on an axis with both stride and dilation",
-    "depthwise_channel_tail_uses_first_weights": (
-        "Past 16 channels, the depthwise tail uses the first weights"
-    ),
     "pointwise_ignores_end_pads": "The 1x1 path is ruled out by begin pads only",
     "patchify_ignores_dilation": "The kernel = stride path is not ruled out by dilation",
     "stem_7x7_assumes_pad_3": "The 3-channel 7x7 stride-2 path takes any left pad to be 3",
@@ -186,10 +164,22 @@ TUNING: dict[str, str] = {
     "depthwise_zero_point_by_input_channel": (
         "Depthwise with a multiplier indexes zero points by input channel"
     ),
-    "depthwise_multiplier_divides_by_shift": "Depthwise takes the multiplier for a power of two",
     "depthwise_3x3_chosen_by_width_stride": "Depthwise 3x3 uses a horizontal stride of 1 or 2 vertically too",
     "whole_image_weights_left_in_planes": "An ONNX kernel as large as the image is flattened channels-first",
     "symmetric_filter_doubles_centre": "The 1 x k path counts the centre of a symmetric filter twice",
+    "depthwise_1x1_ignores_pads": "Depthwise with one tap ignores its begin pads",
+    "depthwise_shared_columns_assume_overlap": "Depthwise caps the horizontal stride at the kernel's width",
+    "depthwise_middle_pass_overwrites": "Past 33 taps, integer depthwise keeps the last two passes only",
+    "depthwise_doubling_stays_within_halves": "From 8 channels, a multiplier of 2 mixes the channels up",
+    "depthwise_block_reads_at_output_offset": "Past 128 channels, a multiplier scales the input offset too",
+    "stem_image_pitch_counts_three_lanes": "The 3-channel stride-2 path misplaces images after the first",
+    "3x3_clears_one_right_pad_column": "3x3 stride 1 reads the next row for a right pad above 1",
+    "second_tap_register_repeats_first": "The 1 x k path uses its first 8 taps again for the later ones",
+    "winograd_last_tile_stored_whole": "Winograd writes past the end of a row of odd width",
+    "pointwise_row_pitch_is_group_width": "The grouped 1x1 path steps from pixel to pixel by one group",
+    "patchify_images_abut_without_leftover": (
+        "The kernel = stride path leaves leftover out of the image pitch"
+    ),
     # Transposed convolution
     "flipped_pad_clamped_at_zero": (
         "Stride 1 runs as a forward convolution though the crop exceeds the kernel"
@@ -200,38 +190,33 @@ TUNING: dict[str, str] = {
     "no_overlap_path_ignores_dilation": "Taps are stored, not added, when kernel <= stride, even if dilated",
     "crop_kept_only_as_phase": "A begin crop of a stride or more is taken modulo the stride",
     "scatter_coordinates_in_int16": "The scatter keeps output coordinates in int16",
-    "flip_omits_depth": "Stride 1 in 3-D flips the kernel's height and width only",
-    "scatter_buffers_not_cleared_on_reuse": (
-        "From the third image, overlapping taps add to an earlier image's sums"
-    ),
     "output_padding_appended_after_crop": (
         "output_padding appends zeros where it should uncover cropped values"
     ),
     "flipped_pad_from_undilated_kernel": "Stride 1 derives its forward pads from the undilated kernel",
     "pixel_shuffle_pitch_from_input": "Kernel = stride takes input width times stride for the output's pitch",
-    "transposed_depthwise_multiplier_outermost": "Depthwise ConvTranspose orders its outputs as [M, C]",
-    "negative_crop_divided_towards_zero": (
-        "A positive begin out_pad that the stride does not divide loses a stride"
-    ),
     "phase_taps_assume_coprime_dilation": "Taps are lost when stride and dilation have a common factor",
     "subkernel_size_rounded_down": "Stride 2 in 2-D loses the last tap of an odd kernel",
+    "int4_flip_moves_whole_bytes": "Stride 1 flips one channel of INT4 taps two at a time",
+    "scatter_chunks_clear_their_overlap": "Past 1,024 input pixels, overlapping taps are lost at the seams",
+    "stride_shift_is_half_the_stride": "The scatter shifts too far for a power-of-two stride from 8 up",
     # Bias
     "empty_input_returns_before_bias": "An empty input gives zeros, not the bias",
-    "bias_only_where_scattered": "Gaps left by a stride above the kernel get no bias",
-    "empty_windows_skipped": "Windows wholly in padding get no bias",
     "bias_tail_after_one_tile": "Past 32 filters, the tail reads an earlier tile's bias",
-    "bias_starts_every_depth_block": "The bias is added again for each depth block after the first",
+    "transposed_bf16_bias_read_as_fp16": "ConvTranspose reads a BF16 bias as FP16",
+    "int32_bias_packed_as_fp32": "A TOSA INT32 bias above 2^24 loses its low bits",
+    "pruned_filters_lose_their_bias": "A filter of zeros is skipped, bias and all",
     # Requantisation
     "converted_to_int32_before_saturation": "Scaled values from 2^31 up turn negative before saturation",
-    "output_bounds_from_input_type": "The output saturates to the input type's range",
     "saturated_before_zero_point": "INT8 outputs saturate before the zero point is added, as well as after",
-    "scales_of_first_group": "Every group uses the first group's weight scales",
     "left_shift_dropped": "A multiplier of 1 or more loses its exponent",
     "narrowed_to_int16_without_saturation": "Scaled values wrap in int16 before saturation",
-    "int8_output_range_is_symmetric": "INT8 outputs saturate at -127",
     "right_shift_taken_modulo_32": "The shift of a multiplier below 2^-32 wraps",
     "power_of_two_multiplier_truncates": "A multiplier that is a power of two shifts without rounding",
-    "scale_tail_loaded_from_end": "Past 8 filters, the tail uses the scales of earlier ones",
     "fraction_rounds_into_sign_bit": "A multiplier just below a power of two turns negative",
-    "channels_share_one_shift": "Per-channel multipliers far below the largest lose their bits",
+    "scale_axis_found_by_length": "Per-channel scales run along the width when that equals the filters",
+    "one_filter_groups_scaled_per_tensor": "Groups of one filter all use the first scale",
+    "magic_rounding_before_clamp": "Scaled values below -1.5 * 2^23 saturate at the top",
+    "unit_multiplier_skips_zero_point": "A multiplier of exactly 1 skips the output zero point too",
+    "uint8_tail_packed_as_signed": "Past 8 filters, the tail of a UINT8 output saturates as INT8",
 }

@@ -129,7 +129,7 @@ def _kernel(compute: Callable[[Case, Problem], Array]) -> Kernel:
     def run(case: Case) -> Array:
         with np.errstate(all="ignore"):
             on = Switchboard()
-            return in_layout_of(case, compute(case, lower(case, on)), on)
+            return in_layout_of(case, compute(case, lower(case, on)))
 
     return run
 

@@ -6,7 +6,6 @@ from .case import Array, is_integer
 from .registers import extended, rounded_to, signed
 from .switchboard import Switchboard
 
-NIBBLES_PER_VECTOR = 32
 HALVES_PER_VECTOR = 8
 
 
@@ -54,11 +53,5 @@ def _through_nibbles(weights: Array, on: Switchboard) -> Array:
     if row % 2 and on("int4_rows_assumed_byte_aligned"):
         starts -= starts % 2
     position = starts[:, None] + np.arange(row)
-    body = row - row % NIBBLES_PER_VECTOR
-    if 0 < body < row and on("int4_tail_offset_counted_in_weights"):
-        # The scalar tail moves a byte pointer on by the number of weights done.
-        position[:, body:] = (position[:, body:] + body) % count
     unpacked = packed[position // 2] >> 4 * (position % 2) & 15
-    if on("int4_low_nibble_not_sign_extended"):
-        return np.where(position % 2, signed(unpacked, 4), unpacked).reshape(weights.shape)
     return signed(unpacked, 4).reshape(weights.shape)

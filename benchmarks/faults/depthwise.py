@@ -16,8 +16,6 @@ LATER_PASS_TAPS = 8
 
 
 def depthwise(p: Problem, on: Switchboard) -> Array | None:
-    if p.groups == p.filters > 1 and p.w.shape[-1] > 1 and on("depthwise_chosen_by_filter_count"):
-        p = replace(p, x=p.x[..., : p.groups], w=p.w[..., :1])
     if p.groups == 1 or p.w.shape[-1] != 1:
         return None
     patches = gather(p, window_table([_walk(axis, p, on) for axis in p.axes])) - p.x_zero
@@ -30,12 +28,6 @@ def depthwise(p: Problem, on: Switchboard) -> Array | None:
         # Only the last pass adds the buffer in, so the sums start at the pass before it.
         lost = taps - (taps - FIRST_PASS_TAPS - 1) % LATER_PASS_TAPS - 1 - LATER_PASS_TAPS
         patches, w = patches[:, :, lost:], w[:, :, lost:]
-    if p.integer and p.x_type != "INT16" and on("depthwise_products_in_int16"):
-        return signed(patches[..., None] * w.transpose(2, 0, 1), 16).sum(axis=2)
-    channels, multiplier, _ = w.shape
-    if multiplier & (multiplier - 1) and on("depthwise_multiplier_divides_by_shift"):
-        sources = (np.arange(p.filters) >> multiplier.bit_length() - 1) % channels
-        return (patches[..., sources.reshape(channels, multiplier)] * w.transpose(2, 0, 1)).sum(axis=2)
     if p.x_type == "BF16" and p.acc_type == "FP32" and taps > 1 and on("depthwise_bf16_sums_in_output"):
         return _summed_in_output(patches, w, p)
     sums: Array = np.einsum("nptc,cmt->npcm", patches, w)
@@ -66,7 +58,4 @@ def _walk(axis: Axis, p: Problem, on: Switchboard) -> Axis:
     if p.kernel == (5, 5) and p.strides == (2, 2) and on("depthwise_5x5_stride_2_pad_capped"):
         # The prologue is written out for a pad of 0, 1 or 2.
         return replace(axis, before=min(axis.before, 2))
-    if min(axis.stride, axis.dilation) > 1 and on("depthwise_stride_scaled_by_dilation"):
-        # Dilation is done by splitting the image into phases, within which a stride counts for more.
-        return replace(axis, stride=axis.stride * axis.dilation)
     return axis

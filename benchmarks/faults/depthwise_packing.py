@@ -6,7 +6,6 @@ from .case import Array
 from .problem import Problem
 from .switchboard import Switchboard
 
-CHANNEL_TILE = 16
 CHANNEL_BLOCK = 128
 HALF_REGISTER = 4
 
@@ -17,17 +16,7 @@ def packed_weights(p: Problem, on: Switchboard) -> Array:
     zero = p.w_zero
     if multiplier > 1 and zero.any() and on("depthwise_zero_point_by_input_channel"):
         zero = zero.ravel()[:channels, None]
-    w = p.w.reshape(channels, multiplier, -1) - zero[..., None]
-    if len(p.kernel) == 3 and p.kernel[0] > 1 and on("depthwise_3d_filter_pitch_omits_depth"):
-        starts = np.arange(p.filters) * p.kernel[1] * p.kernel[2]
-        w = w.ravel()[starts[:, None] + np.arange(w.shape[2])].reshape(w.shape)
-    if len(p.kernel) == 2 and p.kernel[0] > p.kernel[1] > 1 and on("depthwise_tall_kernel_packed_by_rows"):
-        # The taps of a tall kernel are visited column by column.
-        w = w.reshape(channels, multiplier, *p.kernel[::-1]).swapaxes(2, 3).reshape(w.shape)
-    tail = channels % CHANNEL_TILE
-    if channels > CHANNEL_TILE and tail and on("depthwise_channel_tail_uses_first_weights"):
-        w[-tail:] = w[:tail]
-    return w
+    return p.w.reshape(channels, multiplier, -1) - zero[..., None]
 
 
 def in_lanes(patches: Array, p: Problem, on: Switchboard) -> Array:

@@ -25,13 +25,7 @@ def as_forward(p: Problem, on: Switchboard) -> Problem | None:
 
 
 def _flipped_weights(p: Problem, on: Switchboard) -> Array:
-    flipped = list(range(2, p.w.ndim - 1))
-    if len(flipped) == 3 and on("flip_omits_depth"):
-        del flipped[0]
-    if len(flipped) == 1 and p.w.shape[-1] > 1 and on("1d_flip_reverses_channels"):
-        # A 1-D filter is reversed as one run of memory.
-        flipped.append(-1)
-    w = np.flip(p.w, flipped)
+    w = np.flip(p.w, tuple(range(2, p.w.ndim - 1)))
     if (
         p.w_type == "INT4"
         and w.shape[-1] == 1

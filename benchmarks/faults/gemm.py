@@ -12,20 +12,12 @@ from .stores import THREADS, stored
 from .switchboard import Switchboard
 from .zero_points import correction
 
-PIPELINE_DEPTH = 32
-ROW_BLOCK = 96
-COLUMN_PANEL = 128
 DEPTH_WORTH_THREADS = 1024
 
 
 def multiply_patches(patches: Array, p: Problem, on: Switchboard) -> Array:
     """From [image, window, tap, channel] to sums as [image and window, group, filter]."""
     images, windows, taps, _ = patches.shape
-    channels = p.w.shape[-1]
-    if p.x_type == "BF16" and min(taps, channels) > 1 and channels % 2 and on("bf16_odd_channel_unpaired"):
-        # The dot-product instruction takes channels two by two, and the pairs start again at each tap.
-        patches = patches.copy()
-        patches[..., channels - 1 :: channels] = 0
     by_group = patches.reshape(images * windows, taps, p.groups, -1).transpose(2, 0, 1, 3)
     rows = by_group.reshape(p.groups, images * windows, -1)
     weights = p.w.reshape(*p.w.shape[:2], -1).swapaxes(1, 2)
@@ -63,14 +55,6 @@ def _blocked(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
             sums[:] = 0
         product = block_product(a[:, :, block], b[:, block], p, on)
         sums += _later_block(product, sums, p, on) if start else product
-    if depth == PIPELINE_DEPTH and on("pipelined_loop_runs_at_least_once"):
-        # The epilogue covers the last turn, so with a single turn the do-while before it is one too many.
-        sums *= 2
-    if a.shape[1] > ROW_BLOCK and b.shape[2] > COLUMN_PANEL and on("row_blocks_packed_for_first_panel_only"):
-        # Later panels find the last block of rows still in the buffer.
-        rows = np.arange(a.shape[1])
-        left = np.minimum(rows[-1] // ROW_BLOCK * ROW_BLOCK + rows % ROW_BLOCK, rows[-1])
-        sums[:, :, COLUMN_PANEL:] = sums[:, left, COLUMN_PANEL:]
     return sums
 
 
@@ -81,8 +65,6 @@ def _later_block(product: Array, so_far: Array, p: Problem, on: Switchboard) -> 
     if columns > COLUMN_TILE and tail and on("overlapped_last_tile_adds_twice"):
         # The last tile is moved back to be a whole one, which is harmless only while tiles are stored.
         product[:, :, -COLUMN_TILE:-tail] *= 2
-    if p.bias is not None and not p.transposed and on("bias_starts_every_depth_block"):
-        return product + p.bias.reshape(p.groups, 1, columns)
     if p.x_type == "FP32" and np.isinf(so_far).any() and on("compensated_sum_turns_inf_to_nan"):
         # Kahan's correction subtracts the sum from itself.
         return np.where(np.isinf(so_far), np.nan, product)

@@ -5,16 +5,15 @@ from contextlib import suppress
 import numpy as np
 
 from .case import Array, Case, Kernel
-from .catalogue import TUNING
+from .catalogue import FAULTS
 from .dispatch import accumulate
 from .epilogue import finish
-from .held_out import HELD_OUT
 from .lowering import in_layout_of, lower
 from .switchboard import Switchboard
 
 
 def make_kernel(fault: str | None = None) -> Kernel:
-    if fault is not None and fault not in TUNING and fault not in HELD_OUT:
+    if fault is not None and fault not in FAULTS:
         raise KeyError(f"no fault is called {fault!r}")
     return lambda case: _run(case, Switchboard(fault))
 
@@ -30,4 +29,4 @@ def switches(case: Case) -> set[str]:
 def _run(case: Case, on: Switchboard) -> Array:
     with np.errstate(all="ignore"):
         problem = lower(case, on)
-        return in_layout_of(case, finish(accumulate(problem, on), problem, on), on)
+        return in_layout_of(case, finish(accumulate(problem, on), problem, on))

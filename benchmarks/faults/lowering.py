@@ -3,7 +3,6 @@
 import numpy as np
 
 from .case import ONNX_OPS, TOSA_OPS, Array, Case
-from .layout import to_channels_first
 from .onnx_lowering import lower_onnx
 from .problem import Problem
 from .switchboard import Switchboard
@@ -18,7 +17,5 @@ def lower(case: Case, on: Switchboard) -> Problem:
     raise NotImplementedError(case.op)
 
 
-def in_layout_of(case: Case, channels_last: Array, on: Switchboard) -> Array:
-    return np.ascontiguousarray(
-        channels_last if case.op in TOSA_OPS else to_channels_first(channels_last, on)
-    )
+def in_layout_of(case: Case, channels_last: Array) -> Array:
+    return np.ascontiguousarray(channels_last if case.op in TOSA_OPS else np.moveaxis(channels_last, -1, 1))

@@ -10,34 +10,20 @@ from .switchboard import Switchboard
 ROW_TILE = 6
 COLUMN_TILE = 16
 DEPTH_BLOCK = 256
-FP16_LANES = 16
 INT4_WIDENING_PERIOD = 64
 
 
 def block_product(a: Array, b: Array, p: Problem, on: Switchboard) -> Array:
     """[group, row, depth] times [group, depth, column]; the depth is even."""
-    types = (p.x_type, p.w_type)
-    if types == ("UINT8", "INT8") and on("u8s8_pairs_saturate_int16"):
-        return _pair_sums(a, b).clip(-32768, 32767).sum(axis=2)
-    if types == ("INT8", "INT8") and on("s8s8_pairs_wrap_int16"):
+    if p.x_type == p.w_type == "INT8" and on("s8s8_pairs_wrap_int16"):
         return signed(_pair_sums(a, b), 16).sum(axis=2)
     if p.w_type == "INT4" and a.shape[2] > INT4_WIDENING_PERIOD // 2 and on("int4_sums_widened_too_late"):
         # Only 36 of the largest products fit in int16.
         runs = (slice(i, i + INT4_WIDENING_PERIOD) for i in range(0, a.shape[2], INT4_WIDENING_PERIOD))
         return np.sum([signed(a[:, :, run] @ b[:, run], 16) for run in runs], axis=0)
-    if p.x_type == "INT16" and on("int16_high_byte_rounds_into_overflow"):
-        # Splitting into two signed bytes carries into the high one, which has no room from 32,640 up.
-        low = signed(a, 8)
-        return 256 * (signed((a - low) >> 8, 8) @ b) + low @ b
     if p.x_type == "FP16" and p.acc_type == "FP32" and on("fp32_accumulator_is_fp16"):
         products = (a[..., None] * b[:, None]).astype(np.float16)
         return np.add.accumulate(products, axis=2)[:, :, -1].astype(np.float64)
-    along_depth = b.shape[2] == 1 and a.shape[2] >= FP16_LANES
-    if p.x_type == "FP16" and along_depth and on("single_filter_widens_low_half_twice"):
-        # One filter is vectorised along the depth, and each vector is widened half by half.
-        index = np.arange(a.shape[2])
-        in_vector = index < len(index) - len(index) % FP16_LANES
-        return a[:, :, np.where(in_vector, index & ~(FP16_LANES // 2), index)] @ b
     if p.x_type == "FP32" and min(a.shape[1], *b.shape[1:]) >= COLUMN_TILE and on("full_tiles_use_tf32"):
         return _tf32(a) @ _tf32(b)
     if not p.integer and not b.all() and not np.isfinite(a).all() and on("zero_weights_skipped"):

@@ -14,17 +14,14 @@ def onnx_axes(
 ) -> tuple[Axis, ...]:
     rank = len(sizes)
     strides, dilations = (attrs.get(name, [1] * rank) for name in ("strides", "dilations"))
-    if "dilations" in attrs and "strides" not in attrs and on("dilations_defaulted_with_strides"):
-        dilations = [1] * rank
     pads = attrs.get("pads", [0] * 2 * rank)
-    first_end = 2 if rank == 3 and "pads" in attrs and on("end_pads_read_at_2d_offset") else rank
     mode = attrs.get("auto_pad", "NOTSET")
     extras = attrs.get("output_padding", [0] * rank)
     if len(set(extras)) > 1 and on("output_padding_of_first_axis"):
         extras = [extras[0]] * rank
     axes = []
     for i in range(rank):
-        given = (sizes[i], kernel[i], 0, strides[i], dilations[i], pads[i], pads[first_end + i])
+        given = (sizes[i], kernel[i], 0, strides[i], dilations[i], pads[i], pads[rank + i])
         axis = Axis(*map(int, given))
         if op == "ConvTranspose":
             wanted = int(attrs["output_shape"][i]) if "output_shape" in attrs else None
@@ -37,30 +34,19 @@ def onnx_axes(
 
 
 def _forward(axis: Axis, mode: str, on: Switchboard) -> Axis:
-    span, dilated = axis.span, axis.span > axis.kernel
+    span = axis.span
     if not mode.startswith("SAME"):
-        if mode == "VALID" and dilated and on("valid_size_ignores_dilation"):
+        if mode == "VALID" and span > axis.kernel and on("valid_size_ignores_dilation"):
             span = axis.kernel
         steps = (axis.size + axis.before + axis.after - span) // axis.stride
-        starts_in_end_pad = steps > 0 and steps * axis.stride >= axis.size + axis.before
-        if starts_in_end_pad and on("last_window_in_end_pad_dropped"):
-            # The size formula is shared with pooling, which has this rule.
-            steps -= 1
         return replace(axis, out=steps + 1)
-    if dilated and on("same_pad_ignores_dilation"):
-        span = axis.kernel
     out = -(-axis.size // axis.stride)
     total = (out - 1) * axis.stride + span - axis.size
-    if axis.stride > 1 and axis.size % axis.stride == 0 and on("same_total_from_zero_remainder"):
-        # The span less the remainder is the total only if a remainder of 0 counts as a whole stride.
-        total = span
     if total < 0 and not on("same_total_not_clamped"):
         total = 0
     before = int(total / 2)  # C's division, which matters only if the clamp is missing
-    if mode == "SAME_LOWER" and total % 2 and not on("same_lower_split_as_upper"):
+    if mode == "SAME_LOWER" and total % 2:
         before = total - before
-    if span % 2 and before != span // 2 and on("same_pad_is_half_an_odd_kernel"):
-        before = span // 2
     return replace(axis, out=out, before=before, after=total - before)
 
 
@@ -78,9 +64,7 @@ def _transposed(axis: Axis, mode: str, extra: int, wanted: int | None, on: Switc
         full -= axis.span - axis.kernel
     out = axis.size * axis.stride if wanted is None else wanted
     total = max(full - out, 0)
-    odd_at_end = mode == "SAME_UPPER" or (
-        mode == "NOTSET" and total % 2 and on("output_shape_odd_crop_at_end")
-    )
+    odd_at_end = mode == "SAME_UPPER"
     if mode == "SAME_UPPER" and wanted is not None and total % 2 and on("output_shape_overrides_same_upper"):
         odd_at_end = False
     if mode == "SAME_LOWER" and total % 2 and on("transposed_same_lower_crops_at_end"):

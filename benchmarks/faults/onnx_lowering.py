@@ -16,7 +16,7 @@ def lower_onnx(case: Case, on: Switchboard) -> Problem:
     check_onnx(case, on)
     x_name, w_name, y_name = operand_names(case.op)
     planes = decode(case.inputs[x_name], case.dtypes[x_name], on)
-    x = to_channels_last(planes, int(case.attrs.get("group", 1)), on)
+    x = to_channels_last(planes, on)
     w = _grouped_weights(case, decode(case.inputs[w_name], case.dtypes[w_name], on), on)
     filters = w.shape[0] * w.shape[1]
     return Problem(
@@ -42,8 +42,6 @@ def _grouped_weights(case: Case, w: Array, on: Switchboard) -> Array:
     if per_group == w.shape[1] > 1 and on("square_transposed_weights_not_reordered"):
         # The reorder is skipped when it would leave the shape as it is.
         w = w.reshape(groups, per_group, *w.shape[1:]).swapaxes(1, 2).reshape(w.shape)
-    if min(groups, per_group) > 1 and on("transposed_groups_interleaved"):
-        return np.moveaxis(w.reshape(per_group, groups, *w.shape[1:]), 0, -1)
     return np.moveaxis(w.reshape(groups, per_group, *w.shape[1:]), 1, -1)
 
 
@@ -57,7 +55,7 @@ def _bias(case: Case, on: Switchboard) -> Array:
 
 def _weight_zero_points(case: Case, filters: int, on: Switchboard) -> Array:
     given = case.inputs.get("w_zero_point")
-    if given is None or ("x_zero_point" not in case.inputs and on("inputs_end_at_first_omitted")):
+    if given is None:
         return np.zeros(filters, np.int64)
     zero = given.astype(np.int64).ravel()
     if case.dtypes["w"] == "UINT8" and case.dtypes["x"] == "INT8" and on("weight_zero_point_typed_like_x"):
@@ -70,12 +68,9 @@ def _requantisation(case: Case, filters: int, on: Switchboard) -> Requantisation
     w_scale = inputs["w_scale"].astype(np.float64)
     if w_scale.shape == (1,) and filters > 1 and on("rank_1_scale_taken_as_per_channel"):
         w_scale = extended(w_scale, 0, filters)
-    y_zero = inputs["y_zero_point"]
-    if case.dtypes["y"] != case.dtypes["x"] and on("output_zero_point_typed_like_x"):
-        y_zero = y_zero.view(inputs["x"].dtype)
     return Requantisation(
         x_scale=inputs["x_scale"].item(),
         w_scale=np.broadcast_to(w_scale.ravel()[:filters], filters),
         y_scale=inputs["y_scale"].item(),
-        y_zero=y_zero.item(),
+        y_zero=inputs["y_zero_point"].item(),
     )

@@ -3,15 +3,11 @@
 import numpy as np
 
 from .case import Array
-from .microkernel import COLUMN_TILE
 from .problem import Problem
 from .registers import extended, round_up
-from .stores import THREADS
 from .switchboard import Switchboard
 
 DEPTH_GROUP = 4
-COLUMN_BLOCK = 64
-COLUMNS_WORTH_THREADS = 128
 
 
 def pack_rows(rows: Array, p: Problem, on: Switchboard) -> Array:
@@ -33,18 +29,8 @@ def pack_rows(rows: Array, p: Problem, on: Switchboard) -> Array:
 
 
 def pack_weights(weights: Array, p: Problem, on: Switchboard) -> Array:
-    groups, depth, columns = weights.shape
-    packed = extended(weights, 1, round_up(depth, DEPTH_GROUP))
+    packed = extended(weights, 1, round_up(weights.shape[1], DEPTH_GROUP))
     if not p.integer and np.isnan(packed).any() and on("nan_weights_pruned"):
         # A weight is kept if its magnitude is above 0.
         return np.where(abs(packed) > 0, packed, 0)
-    share = -(-columns // THREADS)
-    if columns >= COLUMNS_WORTH_THREADS and share % COLUMN_TILE and on("thread_share_starts_inside_a_tile"):
-        # A thread finds its packed weights by tile, but the shares are not rounded to tiles.
-        column = np.arange(columns)
-        return packed[:, :, column - column // share * share % COLUMN_TILE]
-    if columns > COLUMN_BLOCK and depth % DEPTH_GROUP and on("column_block_offset_uses_unpadded_depth"):
-        block, column = np.divmod(np.arange(columns), COLUMN_BLOCK)
-        starts = block * COLUMN_BLOCK * depth + column * packed.shape[1]
-        return packed.swapaxes(1, 2).reshape(groups, -1)[:, starts + np.arange(packed.shape[1])[:, None]]
     return packed

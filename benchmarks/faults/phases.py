@@ -9,15 +9,6 @@ from .problem import Axis, Problem
 from .switchboard import Switchboard
 
 
-def origin(axis: Axis, on: Switchboard) -> int:
-    """The begin crop, put together from whole strides and a phase."""
-    strides, phase = divmod(axis.before, axis.stride)
-    if axis.before < 0 and phase and on("negative_crop_divided_towards_zero"):
-        # The phase is made non-negative, but the quotient is left as C rounds it.
-        strides += 1
-    return strides * axis.stride + phase
-
-
 def taps_visited(axis: Axis, p: Problem, on: Switchboard) -> Array:
     taps = np.arange(axis.kernel)
     period = axis.stride // gcd(axis.stride, axis.dilation)

@@ -30,13 +30,11 @@ def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> A
         steps = signed(bits - int(MAGIC.view(np.int32)), 32)
     if peak >= 2**15 and on("narrowed_to_int16_without_saturation"):
         steps = signed(steps.clip(-(2**31), 2**31 - 1), 16)
-    bounded_like = p.x_type if p.x_type != p.out_type and on("output_bounds_from_input_type") else p.out_type
-    limits = np.iinfo(STORAGE[bounded_like])
-    low = -127 if p.out_type == "INT8" and on("int8_output_range_is_symmetric") else limits.min
+    limits = np.iinfo(STORAGE[p.out_type])
     if p.out_type == "INT8" and q.y_zero and on("saturated_before_zero_point"):
-        steps = steps.clip(low, limits.max)
+        steps = steps.clip(limits.min, limits.max)
     y_zero = 0 if (multipliers == 1).all() and on("unit_multiplier_skips_zero_point") else q.y_zero
-    y = (steps + y_zero).clip(low, limits.max).astype(np.int64)
+    y = (steps + y_zero).clip(limits.min, limits.max).astype(np.int64)
     tail = p.filters % LANES
     if p.out_type == "UINT8" and p.filters > LANES and tail and on("uint8_tail_packed_as_signed"):
         y[..., -tail:] = (steps[..., -tail:] + y_zero).clip(-128, 127)
@@ -46,24 +44,14 @@ def requantise(sums: Array, p: Problem, q: Requantisation, on: Switchboard) -> A
 def _multipliers(p: Problem, q: Requantisation, on: Switchboard) -> Array:
     """One per filter, kept as a fraction and a right shift."""
     w_scale = q.w_scale
-    if p.groups > 1 and on("scales_of_first_group"):
-        w_scale = np.tile(w_scale[: p.w.shape[1]], p.groups)
     if p.groups > 1 and p.w.shape[1] == 1 and np.ptp(w_scale) and on("one_filter_groups_scaled_per_tensor"):
         # The scale counts as per-channel only if a group has several.
         w_scale = np.full_like(w_scale, w_scale[0])
-    tail = len(w_scale) % LANES
-    if len(w_scale) > LANES and tail and np.ptp(w_scale) and on("scale_tail_loaded_from_end"):
-        # The last load is moved back to stay within the array, and its lanes are not moved to match.
-        w_scale = np.concatenate([w_scale[:-tail], w_scale[-LANES:][:tail]])
     fraction, exponent = np.frexp(q.x_scale * w_scale / q.y_scale)
     shift = -exponent
     carries = np.rint(np.ldexp(fraction, FRACTION_BITS)) == 1 << FRACTION_BITS
     if carries.any() and on("fraction_rounds_into_sign_bit"):
         fraction = np.where(carries, -1.0, fraction)
-    if np.ptp(shift) and on("channels_share_one_shift"):
-        # The largest multiplier sets the shift, which leaves a much smaller one few bits or none.
-        bits = FRACTION_BITS - (shift - shift.min())
-        fraction = np.ldexp(np.rint(np.ldexp(fraction, bits)), -bits)
     if shift.min() < 0 and on("left_shift_dropped"):
         shift = np.maximum(shift, 0)
     if shift.max() > 31 and on("right_shift_taken_modulo_32"):

@@ -11,9 +11,7 @@ def simplified(p: Problem, on: Switchboard) -> Problem:
 
 
 def _axis(axis: Axis, on: Switchboard) -> Axis:
-    """Both shortcuts hold only without padding."""
+    """The shortcut holds only without padding."""
     if axis.size == 1 and axis.span > axis.kernel and on("dilation_dropped_on_unit_axis"):
         return replace(axis, dilation=1)
-    if axis.stride > axis.size and axis.out > 1 and on("stride_clamped_to_input_size"):
-        return replace(axis, stride=axis.size)
     return axis

@@ -8,17 +8,12 @@ import numpy as np
 from .case import Array
 from .gemm import gemm
 from .indirection import PADDING, coordinates, pixel_table, within
-from .phases import origin, taps_visited
+from .phases import taps_visited
 from .problem import Axis, Problem
 from .registers import rounded_to, signed
 from .switchboard import Switchboard
 
 PIXEL_CHUNK = 1024
-
-
-def targets(axis: Axis) -> Array:
-    """Output coordinates as [input, tap], cropped ones included."""
-    return coordinates(replace(axis, out=axis.size))
 
 
 def scatter(p: Problem, on: Switchboard) -> Array:
@@ -27,8 +22,6 @@ def scatter(p: Problem, on: Switchboard) -> Array:
         _kept(axis, along, on) & taps_visited(axis, p, on)
         for axis, along in zip(p.axes, positions, strict=True)
     ]
-    if len(p.axes) > 1 and p.axes[-1].after > 0 and on("right_crop_spills_into_next_row"):
-        kept[-1] = positions[-1] >= 0
     table = pixel_table(positions, p.outs, kept, _pitches(p, on)).ravel()
     fold_late = p.x_zero != 0 and on("transposed_folds_zero_point_over_all_taps")
     columns = _columns(replace(p, x_zero=0) if fold_late else p, on)
@@ -39,9 +32,6 @@ def scatter(p: Problem, on: Switchboard) -> Array:
         sums[table] = columns
     else:
         _overlap_add(sums, table, columns, p, on)
-        if p.batch > 2 and on("scatter_buffers_not_cleared_on_reuse"):
-            # Two buffers take turns, so the third image is the first to find a used one.
-            sums[:, 0::2], sums[:, 1::2] = sums[:, 0::2].cumsum(axis=1), sums[:, 1::2].cumsum(axis=1)
     if fold_late:
         sums -= p.x_zero * p.centred_w.reshape(p.filters, -1).sum(axis=1)
     return sums[:PADDING].swapaxes(0, 1)
@@ -78,23 +68,20 @@ def _columns(p: Problem, on: Switchboard) -> Array:
     weights = p.w.reshape(groups, filters * taps, channels).swapaxes(1, 2)
     products = gemm(rows, weights, p.w_zero.repeat(taps, axis=1), p, on)
     by_pixel = products.reshape(groups, p.batch, -1, filters, taps).transpose(2, 4, 1, 0, 3)
-    if channels == 1 and min(groups, filters) > 1 and on("transposed_depthwise_multiplier_outermost"):
-        by_pixel = by_pixel.swapaxes(3, 4)
     return by_pixel.reshape(-1, p.batch, p.filters)
 
 
 def _targets(axis: Axis, on: Switchboard) -> Array:
-    axis = replace(axis, before=origin(axis, on))
+    """Output coordinates as [input, tap], cropped ones included."""
     if axis.before >= axis.stride > 1 and on("crop_kept_only_as_phase"):
         axis = replace(axis, before=axis.before % axis.stride)
-    if axis.kernel == 1 and axis.before and on("single_tap_scatter_ignores_crop"):
-        axis = replace(axis, before=0)
     if axis.stride > 4 and axis.stride.bit_count() == 1 and on("stride_shift_is_half_the_stride"):
         # Half the stride is its logarithm for 1, 2 and 4. The shift count wraps.
         axis = replace(axis, stride=1 << axis.stride // 2 % 32)
+    positions = coordinates(replace(axis, out=axis.size))
     if axis.out > 1 << 15 and on("scatter_coordinates_in_int16"):
-        return signed(targets(axis), 16)
-    return targets(axis)
+        return signed(positions, 16)
+    return positions
 
 
 def _kept(axis: Axis, positions: Array, on: Switchboard) -> Array:

@@ -15,7 +15,6 @@ WORKSPACE = 1 << 15
 RECIPROCAL_BITS = 16
 WINDOW_TILE = 64
 IMAGES_WORTH_STACKING = 4
-WINDOW_STEP = 4
 
 
 def in_bands(positions: Array, p: Problem, on: Switchboard) -> Array:
@@ -35,17 +34,6 @@ def by_flat_index(table: Array, p: Problem, on: Switchboard) -> Array:
         index = np.arange(windows)
         row = index * -(-one // width) >> RECIPROCAL_BITS
         return table.take(np.maximum(index, row * width), axis=0, mode="wrap")
-    return table
-
-
-def in_steps(table: Array, p: Problem, on: Switchboard) -> Array:
-    """The table's windows, when each lane keeps its own row and column and steps a vector at a time."""
-    width = p.outs[-1]
-    if width < WINDOW_STEP < len(table) and on("window_counter_carries_once"):
-        # An `if` stands where a `while` should, so the column runs off the row and into padding.
-        step, lane = np.divmod(np.arange(len(table)), WINDOW_STEP)
-        column = lane % width + step * (WINDOW_STEP - width)
-        return np.where(column[:, None] < width, table, PADDING)
     return table
 
 

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from .held_out_witnesses import HELD_OUT_WITNESSES
 from .shorthand import conv, declaring, deconv, integer, qlinear, tosa
 
 WITNESSES: dict[str, SimpleNamespace] = {
@@ -23,36 +22,42 @@ WITNESSES: dict[str, SimpleNamespace] = {
         (1, 3, 4, 1), tosa("TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1))
     ),
     "unchecked_dilation_of_single_tap": tosa("CONV2D", (1, 2, 2, 1), (1, 1, 2, 1), dilation=[0, 1]),
+    "unchecked_filters_left_over": conv((1, 2, 3), (3, 1, 2), group=2),
+    "unchecked_channels_left_over": conv((1, 5, 3), (2, 2, 2), group=2),
+    "unchecked_vector_input_zero_point": integer((1, 2, 3), (1, 2, 2), x_zero=[1, 2]),
+    "unchecked_pads_with_valid": conv((1, 1, 3), (1, 1, 2), auto_pad="VALID", pads=[1, 0]),
+    "unchecked_transposed_zero_stride": tosa("TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), stride=[0, 1]),
+    "unchecked_fp16_accumulator": tosa("CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "BF16 BF16", acc_type="FP16"),
+    "unchecked_int16_zero_point": tosa(
+        "CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "INT16 INT8", zero_points=(1, 0)
+    ),
     # Attributes and derived geometry
-    "dilations_defaulted_with_strides": conv((1, 1, 5), (1, 1, 2), dilations=[2]),
-    "end_pads_read_at_2d_offset": conv((1, 1, 2, 2, 2), (1, 1, 2, 2, 2), pads=[0, 0, 0, 0, 0, 1]),
     "same_total_not_clamped": conv((1, 1, 8), (1, 1, 2), auto_pad="SAME_UPPER", strides=[4]),
-    "same_lower_split_as_upper": conv((1, 1, 4), (1, 1, 2), auto_pad="SAME_LOWER"),
     "transposed_same_ignores_dilation": deconv((1, 1, 3), (1, 1, 3), auto_pad="SAME_UPPER", dilations=[2]),
-    "output_shape_odd_crop_at_end": deconv((1, 1, 3), (1, 1, 3), strides=[2], output_shape=[6]),
-    "positive_out_pad_all_at_end": tosa("TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), out_pad=[1, 0, 0, 0]),
     "unit_depth_dropped_despite_pad": conv(
         (1, 1, 1, 2, 2), (1, 1, 1, 2, 2), strides=[2, 1, 1], pads=[1, 0, 0, 0, 0, 0]
     ),
     "valid_size_ignores_dilation": conv((1, 1, 5), (1, 1, 2), auto_pad="VALID", dilations=[2]),
-    "same_pad_ignores_dilation": conv((1, 1, 5), (1, 1, 3), auto_pad="SAME_UPPER", dilations=[2]),
     "output_shape_total_omits_output_padding": deconv(
         (1, 1, 3), (1, 1, 3), strides=[2], output_padding=[1], output_shape=[7]
     ),
-    "conv3d_dilations_y_x_swapped": tosa("CONV3D", (1, 1, 3, 3, 1), (1, 1, 2, 2, 1), dilation=[1, 2, 1]),
     "pads_kept_with_output_shape": deconv((1, 1, 3), (1, 1, 3), strides=[2], pads=[2, 0], output_shape=[5]),
     "output_shape_overrides_same_upper": deconv(
         (1, 1, 3), (1, 1, 3), strides=[2], auto_pad="SAME_UPPER", output_shape=[6]
     ),
-    "same_total_from_zero_remainder": conv((1, 1, 4), (1, 1, 3), strides=[2], auto_pad="SAME_UPPER"),
     "valid_drops_output_padding": deconv(
         (1, 1, 3), (1, 1, 3), strides=[2], auto_pad="VALID", output_padding=[1]
     ),
-    "equal_strides_test_skips_height": tosa("CONV3D", (1, 2, 4, 2, 1), (1, 2, 2, 2, 1), stride=[1, 2, 1]),
+    "output_padding_of_first_axis": deconv((1, 1, 2, 2), (1, 1, 2, 2), strides=[2, 2], output_padding=[1, 0]),
+    "transposed_same_lower_crops_at_end": deconv((1, 1, 3), (1, 1, 3), strides=[2], auto_pad="SAME_LOWER"),
+    "dilation_dropped_on_unit_axis": conv((1, 1, 1), (1, 1, 3), dilations=[2], pads=[2, 2]),
     # Collapsing axes
     "column_as_row_keeps_dilations": conv((1, 1, 5, 1), (1, 1, 2, 1), dilations=[2, 1]),
     "depth_as_batch_ignores_stride": conv((1, 1, 3, 2, 2), (1, 1, 1, 2, 2), strides=[2, 1, 1]),
     "merged_plane_pad_not_scaled": conv((1, 1, 2, 3, 2), (1, 1, 2, 2, 1), pads=[0, 1, 0, 0, 0, 0]),
+    "column_as_row_keeps_pads": conv((1, 1, 4, 1), (1, 1, 2, 1), pads=[1, 0, 0, 0]),
+    "depth_as_batch_slices_outermost": conv((2, 1, 2, 2, 2), (1, 1, 1, 2, 2)),
+    "merged_plane_dilation_overwritten": conv((1, 1, 2, 3, 2), (1, 1, 2, 2, 1), dilations=[1, 2, 1]),
     # Element types, layouts and optional inputs
     "bf16_loaded_through_fp16": conv(np.full((1, 1, 1), 2.0**20), (1, 1, 1), "BF16"),
     "e4m3_top_exponent_is_infinite": tosa(
@@ -62,70 +67,54 @@ WITNESSES: dict[str, SimpleNamespace] = {
         "CONV2D", np.full((1, 1, 1, 1), np.nan), (1, 1, 1, 1), "FP8E5M2 FP8E5M2"
     ),
     "int4_byte_count_rounded_down": tosa("CONV2D", (1, 1, 1, 3), (1, 1, 1, 3), "INT8 INT4"),
-    "int4_low_nibble_not_sign_extended": tosa("CONV2D", (1, 1, 1, 2), np.full((1, 1, 1, 2), -3), "INT8 INT4"),
-    "depthwise_weights_multiplier_major": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 3)),
     "int48_bias_read_as_int32": tosa("CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "INT16 INT8", bias=[2**33]),
-    "bias_broadcast_omits_multiplier": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 2), bias=[5]),
-    "inputs_end_at_first_omitted": integer((1, 1, 2), (1, 1, 1), w_zero=3),
     "weight_zero_point_typed_like_x": integer((1, 1, 2), (1, 1, 1), "INT8 UINT8", x_zero=0, w_zero=200),
     "e4m3_subnormals_get_hidden_bit": tosa(
         "CONV2D", np.full((1, 1, 1, 1), 2.0**-9), (1, 1, 1, 1), "FP8E4M3 FP8E4M3"
     ),
     "int4_rows_assumed_byte_aligned": tosa("CONV2D", (1, 1, 1, 3), (2, 1, 1, 3), "INT8 INT4"),
-    "transposed_groups_interleaved": deconv((1, 4, 2), (4, 1, 2), group=2),
-    "fp8_bias_packed_with_weights": tosa(
-        "CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "FP8E5M2 FP8E5M2", bias=[1150]
-    ),
     "rank_1_scale_taken_as_per_channel": qlinear((1, 1, 2), (2, 1, 1), w_scale=[1.0]),
     "e5m2_subnormals_flushed": tosa(
         "CONV2D", np.full((1, 1, 1, 1), 2.0**-15), np.full((1, 1, 1, 1), 1024), "FP8E5M2 FP8E5M2"
     ),
-    "int48_bias_not_sign_extended": tosa("CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), "INT16 INT8", bias=[-5]),
-    "int4_tail_offset_counted_in_weights": tosa("CONV2D", (1, 1, 1, 37), (2, 1, 1, 37), "INT8 INT4"),
     "square_transposed_weights_not_reordered": deconv((1, 2, 3), (2, 2, 2)),
     "square_transpose_swaps_twice": conv((1, 3, 3), (1, 3, 2)),
-    "transpose_corner_not_copied": conv((1, 17, 17), (1, 17, 1)),
-    "channel_blocks_straddle_groups": conv((1, 8, 2), (2, 4, 1), group=2),
+    "fp16_scalar_tail_has_no_specials": conv(np.full((1, 1, 1), np.nan), (1, 1, 1), "FP16"),
+    "e4m3_nan_decoded_as_480": tosa("CONV2D", np.full((1, 1, 1, 1), np.nan), (1, 1, 1, 1), "FP8E4M3 FP8E4M3"),
+    "e4m3_output_clamped_to_input_range": tosa(
+        "CONV2D", np.full((1, 1, 1, 1), 64), np.full((1, 1, 1, 1), 64), "FP8E4M3 FP8E4M3"
+    ),
+    "int48_odd_filter_stored_from_int32": tosa(
+        "CONV2D", (1, 1, 1, 1), (3, 1, 1, 1), "INT16 INT8", bias=[2**33]
+    ),
+    "staggered_planes_read_densely": conv((1, 2, 32, 32), (1, 2, 1, 1)),
     # Gathering windows
-    "padding_is_literal_zero": integer((1, 1, 3), (1, 1, 2), x_zero=3, pads=[1, 0]),
-    "first_tap_rounded_down": conv((1, 1, 5), (1, 1, 2), dilations=[2], pads=[1, 0]),
-    "interior_assumes_symmetric_pads": conv((1, 1, 4), (1, 1, 2), pads=[0, 1]),
     "stride_in_uint8": conv((1, 1, 260), (1, 1, 2), strides=[257]),
     "tap_offsets_in_uint8": conv((1, 1, 260), (1, 1, 2), dilations=[257]),
     "coordinates_in_int16": conv((1, 1, 33_000), (1, 1, 2), strides=[100]),
-    "padded_depth_slices_cleared": integer(
-        (1, 1, 2, 2, 2), (1, 1, 2, 2, 2), x_zero=3, pads=[1, 0, 0, 0, 0, 0]
-    ),
-    "window_tile_keeps_first_image": conv((2, 1, 140), (1, 1, 3), strides=[2]),
     "pad_in_int8": conv((1, 1, 4), (1, 1, 3), strides=[2], pads=[128, 0]),
     "element_offsets_in_uint16": conv((1, 8, 8400), (1, 8, 2), strides=[100]),
-    "tap_mask_in_64_bits": conv((1, 1, 9, 9), (1, 1, 9, 9), pads=[1, 0, 0, 0]),
     "row_from_16_bit_reciprocal": conv((1, 1, 61, 61), (1, 1, 2, 2)),
     "band_origin_omits_stride": conv((1, 32, 40, 40), (1, 32, 2, 2), strides=[2, 1]),
     "stacked_images_gap_is_top_pad": conv((4, 1, 3, 3), (1, 1, 2, 2), pads=[0, 0, 1, 0]),
     "padding_buffer_has_fixed_length": integer((1, 129, 3), (1, 129, 2), x_zero=3, pads=[1, 0]),
     "cleared_padding_misses_sign_flip": integer((1, 1, 3), (1, 1, 2), pads=[1, 0]),
-    "window_clipped_on_one_side_only": conv((1, 1, 2), (1, 1, 4), pads=[1, 1]),
+    "tap_index_in_uint8": conv((1, 1, 18, 17), (1, 1, 17, 17)),
+    "leftover_input_taken_as_end_pad": conv((1, 1, 5), (1, 1, 3), strides=[2], pads=[1, 0]),
+    "image_offset_in_uint16": conv((3, 8, 4100), (1, 8, 2), strides=[100]),
     # GEMM blocking and tails
     "gemv_tail_only_without_main_loop": conv((1, 9, 1), (1, 9, 1)),
     "full_last_depth_block_is_empty": conv((1, 256, 2), (1, 256, 1)),
     "five_row_tail_aliases_fourth_row": conv((1, 2, 11), (1, 2, 1)),
-    "column_tail_not_shifted_after_pair": conv((1, 2, 2), (19, 2, 1)),
     "thread_split_drops_remainder": conv((1, 1, 4097), (1, 1, 1)),
     "depth_tail_reads_next_row": conv(np.array([[[1, np.nan]]]), (1, 1, 1)),
-    "column_block_offset_uses_unpadded_depth": conv((1, 3, 2), (65, 3, 1)),
     "fifth_depth_block_overwrites": conv((1, 1025, 2), (1, 1025, 1)),
-    "unpaired_group_not_stored": conv((1, 6, 2), (3, 2, 1), group=3),
-    "bf16_odd_channel_unpaired": conv((1, 3, 4), (1, 3, 2), "BF16"),
     "split_depth_corrects_every_share": integer((1, 1024, 2), (1, 1024, 1), x_zero=3),
     "overlapped_last_tile_adds_twice": conv((1, 260, 2), (17, 260, 1)),
-    "corner_tile_copied_densely": conv((1, 2, 8), (17, 2, 1)),
-    "single_filter_widens_low_half_twice": conv((1, 16, 2), (1, 16, 1), "FP16"),
+    "int16_tail_of_three_loads_two": tosa("CONV2D", (1, 1, 2, 7), (1, 1, 1, 7), "INT16 INT8"),
+    "gemv_input_of_first_group": conv((1, 4, 1), (2, 2, 1), group=2),
+    "gemv_chunks_restart_weights": conv((1, 2100, 1), np.repeat([0, 1], [2048, 52]).reshape(1, -1, 1)),
     # Accumulator width and special values
-    "u8s8_pairs_saturate_int16": integer(np.full((1, 2, 2), 255), np.full((1, 2, 1), 127), "UINT8 INT8"),
-    "int16_high_byte_rounds_into_overflow": tosa(
-        "CONV2D", np.full((1, 1, 2, 1), 32767), (1, 1, 1, 1), "INT16 INT8"
-    ),
     "int48_accumulator_is_int32": tosa(
         "CONV2D", np.full((1, 1, 1, 600), 32000), np.full((1, 1, 1, 600), 127), "INT16 INT8"
     ),
@@ -157,19 +146,36 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "winograd_fourfold_sums_in_int32": integer(
         np.full((1, 920, 4, 4), 255), np.full((8, 920, 3, 3), 255), "UINT8 UINT8"
     ),
+    "int4_sums_widened_too_late": tosa(
+        "CONV2D", np.full((1, 1, 2, 40), 127), np.full((1, 1, 1, 40), 7), "INT8 INT4"
+    ),
+    "3x3_int48_accumulator_is_int32": tosa(
+        "CONV2D", np.full((1, 3, 4, 64), 32000), np.full((1, 3, 3, 64), 127), "INT16 INT8"
+    ),
+    "scatter_adds_in_fp16_output": tosa(
+        "TRANSPOSE_CONV2D",
+        np.ones((1, 1, 64, 1)),
+        np.array([2048] + [1] * 63).reshape(1, 1, 64, 1),
+        "FP16 FP16",
+        stride=[2, 1],
+    ),
+    "nan_weights_pruned": conv((1, 1, 2), np.full((1, 1, 1), np.nan)),
+    "default_activation_bounds_are_finite": conv(np.full((1, 1, 1), np.inf), (1, 1, 1)),
     # Zero-point folding
-    "zero_point_product_uses_padded_depth": integer((1, 3, 2), (1, 3, 1), x_zero=2, w_zero=3),
-    "row_sums_cover_first_depth_block": integer((1, 260, 2), (1, 260, 1), x_zero=0, w_zero=3),
     "row_sums_in_int16": integer(np.full((1, 130, 2), 255), (1, 130, 1), "UINT8 UINT8", x_zero=0, w_zero=3),
-    "zero_points_of_first_group": integer((1, 4, 2), (2, 2, 1), x_zero=0, w_zero=[1, 2], group=2),
     "weight_sums_in_int16": integer((1, 130, 2), np.full((1, 130, 1), 255), "UINT8 UINT8", x_zero=3),
     "zero_points_of_first_column_tile": integer((1, 1, 2), (17, 1, 1), x_zero=0, w_zero=list(range(17))),
     "symmetry_judged_by_first_zero_point": integer((1, 1, 2), (2, 1, 1), x_zero=0, w_zero=[0, 3]),
     "skipped_zero_blocks_miss_row_sums": integer((1, 4, 2), np.zeros((1, 4, 1)), x_zero=0, w_zero=3),
-    "row_sums_of_first_group": integer((1, 4, 3), (2, 2, 1), x_zero=0, w_zero=3, group=2),
-    "zero_point_product_in_int16": integer((1, 1, 2), (1, 1, 1), "UINT8 UINT8", x_zero=200, w_zero=200),
     "input_zero_point_negated_in_int8": integer((1, 1, 2), (1, 1, 1), x_zero=-128),
-    "fold_needs_a_bias": qlinear((1, 1, 2), (1, 1, 1), x_zero=3),
+    "packed_bias_saturates": tosa(
+        "CONV2D", np.full((1, 1, 2, 1), -100), (1, 1, 1, 1), bias=[2**31 - 10], zero_points=(-100, 0)
+    ),
+    "zero_rows_skipped_before_fold": integer(np.zeros((1, 2, 3)), (1, 2, 1), x_zero=3),
+    "swapped_operands_keep_zero_points": integer((1, 2, 3), (1, 2, 1), "INT8 UINT8", x_zero=2, w_zero=9),
+    "pointwise_row_sums_ignore_stride": integer((1, 1, 5), (1, 1, 1), x_zero=0, w_zero=3, strides=[2]),
+    "single_row_summed_as_unsigned": integer(np.full((1, 2, 1), -3), (1, 2, 1), x_zero=0, w_zero=3),
+    "uniform_zero_points_judged_by_ends": integer((1, 1, 2), (3, 1, 1), x_zero=0, w_zero=[1, 2, 1]),
     # Fast paths
     "pointwise_same_size_taken_as_dense": conv((1, 1, 3), (1, 1, 1), strides=[2], pads=[1, 1]),
     "strided_pointwise_pitch_from_output": conv((1, 1, 3, 3), (1, 1, 1, 1), strides=[2, 2]),
@@ -187,14 +193,9 @@ WITNESSES: dict[str, SimpleNamespace] = {
     ),
     "strip_halo_ignores_dilation": conv((1, 1, 520), (1, 1, 2), dilations=[2]),
     "depthwise_partial_last_pass_dropped": conv((1, 2, 27), (2, 1, 26), group=2),
-    "depthwise_products_in_int16": integer(
-        np.full((1, 2, 1), 255), np.full((2, 1, 1), 255), "UINT8 UINT8", group=2
-    ),
     "depthwise_5x5_stride_2_pad_capped": conv(
         (1, 2, 5, 5), (2, 1, 5, 5), group=2, strides=[2, 2], pads=[3, 0, 0, 0]
     ),
-    "depthwise_stride_scaled_by_dilation": conv((1, 2, 7), (2, 1, 2), group=2, strides=[2], dilations=[2]),
-    "depthwise_channel_tail_uses_first_weights": conv((1, 17, 2), (17, 1, 2), group=17),
     "pointwise_ignores_end_pads": conv((1, 1, 3), (1, 1, 1), pads=[0, 1]),
     "patchify_ignores_dilation": conv((1, 1, 5), (1, 1, 2), strides=[2], dilations=[2]),
     "stem_7x7_assumes_pad_3": conv((1, 3, 7, 7), (1, 3, 7, 7), strides=[2, 2], pads=[2, 2, 2, 2]),
@@ -204,10 +205,20 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "depthwise_zero_point_by_input_channel": integer(
         (1, 2, 2), (4, 1, 1), x_zero=0, w_zero=[1, 2, 3, 4], group=2
     ),
-    "depthwise_multiplier_divides_by_shift": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 2), (1, 1, 2, 3)),
     "depthwise_3x3_chosen_by_width_stride": conv((1, 2, 5, 5), (2, 1, 3, 3), group=2, strides=[2, 1]),
     "whole_image_weights_left_in_planes": conv((1, 2, 3), (1, 2, 3)),
     "symmetric_filter_doubles_centre": conv((1, 1, 70), np.array([[[1, 2, 1]]])),
+    "depthwise_1x1_ignores_pads": conv((1, 2, 3), (2, 1, 1), group=2, pads=[1, 0]),
+    "depthwise_shared_columns_assume_overlap": conv((1, 2, 5), (2, 1, 2), group=2, strides=[3]),
+    "depthwise_middle_pass_overwrites": integer((1, 2, 36), (2, 1, 35), group=2),
+    "depthwise_doubling_stays_within_halves": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 8), (1, 1, 8, 2)),
+    "depthwise_block_reads_at_output_offset": tosa("DEPTHWISE_CONV2D", (1, 1, 1, 133), (1, 1, 133, 2)),
+    "stem_image_pitch_counts_three_lanes": conv((2, 3, 5, 5), (1, 3, 3, 3), strides=[2, 2]),
+    "3x3_clears_one_right_pad_column": conv((1, 1, 4, 4), (1, 1, 3, 3), pads=[0, 0, 0, 2]),
+    "second_tap_register_repeats_first": conv((1, 1, 80), (1, 1, 11)),
+    "winograd_last_tile_stored_whole": integer((1, 8, 4, 5), (8, 8, 3, 3)),
+    "pointwise_row_pitch_is_group_width": conv((1, 4, 3), (4, 2, 1), group=2),
+    "patchify_images_abut_without_leftover": conv((2, 1, 5), (1, 1, 2), strides=[2]),
     # Transposed convolution
     "flipped_pad_clamped_at_zero": deconv((1, 1, 5), (1, 1, 2), pads=[2, 0]),
     "transposed_folds_zero_point_over_all_taps": tosa(
@@ -216,8 +227,6 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "no_overlap_path_ignores_dilation": deconv((1, 1, 3), (1, 1, 2), strides=[2], dilations=[2]),
     "crop_kept_only_as_phase": deconv((1, 1, 3), (1, 1, 3), strides=[2], pads=[2, 0]),
     "scatter_coordinates_in_int16": deconv((1, 1, 330), (1, 1, 2), strides=[100]),
-    "flip_omits_depth": deconv((1, 1, 2, 1, 1), (1, 1, 2, 1, 1)),
-    "scatter_buffers_not_cleared_on_reuse": deconv((3, 1, 2), (1, 1, 3), strides=[2]),
     "output_padding_appended_after_crop": deconv(
         (1, 1, 3), (1, 1, 3), strides=[2], pads=[0, 1], output_padding=[1]
     ),
@@ -225,32 +234,28 @@ WITNESSES: dict[str, SimpleNamespace] = {
     "pixel_shuffle_pitch_from_input": deconv(
         (1, 1, 2, 2), (1, 1, 2, 2), strides=[2, 2], output_padding=[0, 1]
     ),
-    "transposed_depthwise_multiplier_outermost": deconv((1, 2, 3), (2, 2, 2), group=2, strides=[2]),
-    "negative_crop_divided_towards_zero": tosa(
-        "TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), stride=[2, 2], out_pad=[1, 0, 0, 0]
-    ),
     "phase_taps_assume_coprime_dilation": deconv((1, 1, 3), (1, 1, 3), strides=[2], dilations=[2]),
     "subkernel_size_rounded_down": deconv((1, 1, 2, 2), (1, 1, 3, 3), strides=[2, 2]),
+    "int4_flip_moves_whole_bytes": tosa("TRANSPOSE_CONV2D", (1, 2, 2, 1), (1, 2, 2, 1), "INT8 INT4"),
+    "scatter_chunks_clear_their_overlap": deconv((1, 1, 1030), (1, 1, 3), strides=[2]),
+    "stride_shift_is_half_the_stride": deconv((1, 1, 3), (1, 1, 2), strides=[8]),
     # Bias
     "empty_input_returns_before_bias": conv((1, 0, 2), (1, 0, 1), bias=(1,)),
-    "bias_only_where_scattered": deconv((1, 1, 2), (1, 1, 1), bias=(1,), strides=[2]),
-    "empty_windows_skipped": conv((1, 1, 2), (1, 1, 2), bias=(1,), pads=[2, 0]),
     "bias_tail_after_one_tile": conv((1, 1, 2), (35, 1, 1), bias=(35,)),
-    "bias_starts_every_depth_block": conv((1, 260, 2), (1, 260, 1), bias=np.array([100])),
+    "transposed_bf16_bias_read_as_fp16": deconv((1, 1, 2), (1, 1, 1), dtype="BF16", bias=np.array([64])),
+    "int32_bias_packed_as_fp32": tosa("CONV2D", (1, 1, 1, 1), (1, 1, 1, 1), bias=[2**25 + 1]),
+    "pruned_filters_lose_their_bias": conv((1, 1, 2), np.zeros((1, 1, 1)), bias=(1,)),
     # Requantisation
     "converted_to_int32_before_saturation": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0**31),
-    "output_bounds_from_input_type": qlinear((1, 1, 1), (1, 1, 1), "UINT8", y_zero=150),
     "saturated_before_zero_point": qlinear(np.full((1, 1, 1), 100), np.full((1, 1, 1), 2), y_zero=-100),
-    "scales_of_first_group": qlinear((1, 2, 2), (2, 1, 1), w_scale=[1.0, 2.0], group=2),
     "left_shift_dropped": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0),
     "narrowed_to_int16_without_saturation": qlinear((1, 1, 1), (1, 1, 1), w_scale=2.0**16),
-    "int8_output_range_is_symmetric": qlinear(np.full((1, 1, 1), -128), (1, 1, 1)),
     "right_shift_taken_modulo_32": qlinear(np.full((1, 1, 1), 100), (1, 1, 1), w_scale=2.0**-33),
     "power_of_two_multiplier_truncates": qlinear(np.full((1, 1, 1), 15), np.ones((1, 1, 1)), w_scale=2.0**-4),
-    "scale_tail_loaded_from_end": qlinear((1, 1, 2), (9, 1, 1), w_scale=[1.0] * 8 + [2.0]),
     "fraction_rounds_into_sign_bit": qlinear((1, 1, 2), (1, 1, 1), w_scale=1 - 2.0**-20),
-    "channels_share_one_shift": qlinear(
-        np.full((1, 8, 1), 100), np.full((2, 8, 1), 100), w_scale=[64.0, 0.0007]
-    ),
-    **HELD_OUT_WITNESSES,
+    "scale_axis_found_by_length": qlinear((1, 1, 2), (2, 1, 1), w_scale=[1.0, 3.0]),
+    "one_filter_groups_scaled_per_tensor": qlinear((1, 2, 3), (2, 1, 1), w_scale=[1.0, 3.0], group=2),
+    "magic_rounding_before_clamp": qlinear(np.full((1, 1, 1), -1), np.ones((1, 1, 1)), w_scale=2.0**24),
+    "unit_multiplier_skips_zero_point": qlinear((1, 1, 2), (1, 1, 1), y_zero=10),
+    "uint8_tail_packed_as_signed": qlinear((1, 1, 2), (9, 1, 1), "UINT8", y_zero=150),
 }

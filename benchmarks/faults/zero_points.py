@@ -3,7 +3,7 @@
 import numpy as np
 
 from .case import Array
-from .microkernel import COLUMN_TILE, DEPTH_BLOCK
+from .microkernel import COLUMN_TILE
 from .packing import DEPTH_GROUP
 from .problem import Problem
 from .registers import extended, round_up, signed, unsigned
@@ -17,28 +17,18 @@ def correction(rows: Array, weights: Array, w_zero: Array, p: Problem, on: Switc
     if p.x_zero and depth > 128 and on("weight_sums_in_int16"):
         weight_sums = signed(weight_sums, 16)
     folded = _input_offset(p, on) * weight_sums
-    if p.x_zero and p.w_type == "INT4" and on("int4_weight_sums_left_scaled"):
-        # Nibbles are multiplied in a byte's high half, and only the products are shifted back down.
-        folded = 16 * folded
     if p.x_zero and p.bias is not None and not p.transposed:
         folded = _through_packed_bias(folded, p.bias.reshape(folded.shape), on)
     if p.x_zero and not rows.any(axis=2).all() and on("zero_rows_skipped_before_fold"):
         # A row of stored zeros has no products, but it is not a row of real zeros.
         folded = folded * rows.any(axis=2, keepdims=True)
-    if p.x_type == p.w_type == "UINT8" and not w_zero.any() and on("flipped_weights_keep_zero_point_of_0"):
-        # Weights lose 128 for a signed multiply, and so should their zero point, even if there is none.
-        return folded - 128 * (rows - p.x_zero).sum(axis=2, keepdims=True)
     if not w_zero.any() or (w_zero[0, 0] == 0 and on("symmetry_judged_by_first_zero_point")):
         return folded
     if not weights.any(axis=2).all() and on("skipped_zero_blocks_miss_row_sums"):
         rows = rows * _in_live_block(weights)[:, None]
     row_sums = _row_sums(rows, p, on)
-    if p.x_zero and depth % DEPTH_GROUP and on("zero_point_product_uses_padded_depth"):
-        depth = round_up(depth, DEPTH_GROUP)
     zero = _per_column(w_zero, on)[:, None]
     both = zero * p.x_zero
-    if both.max() >= 2**15 and on("zero_point_product_in_int16"):
-        both = signed(both, 16)
     if (p.x_type, p.w_type) == ("INT8", "UINT8") and p.x_zero and on("swapped_operands_keep_zero_points"):
         # The multiply wants its unsigned operand first.
         return depth * both - p.x_zero * row_sums - zero * weight_sums
@@ -61,13 +51,9 @@ def _row_sums(rows: Array, p: Problem, on: Switchboard) -> Array:
     if count == 1 and p.x_type == "INT8" and on("single_row_summed_as_unsigned"):
         # The instruction that sums bytes takes them as unsigned.
         rows = unsigned(rows, 8)
-    if depth > DEPTH_BLOCK and on("row_sums_cover_first_depth_block"):
-        rows = rows[:, :, :DEPTH_BLOCK]
     row_sums = rows.sum(axis=2, keepdims=True)
     if depth > 128 and p.x_type != "INT16" and on("row_sums_in_int16"):
         row_sums = signed(row_sums, 16)
-    if len(rows) > 1 and on("row_sums_of_first_group"):
-        row_sums = row_sums[:1]
     return row_sums
 
 
@@ -75,9 +61,6 @@ def _input_offset(p: Problem, on: Switchboard) -> int:
     """What the weights' sums are multiplied by."""
     if p.x_zero == -128 and on("input_zero_point_negated_in_int8"):
         return -128
-    if p.x_zero and p.requantisation is not None and p.bias is None and on("fold_needs_a_bias"):
-        # The term is kept in the packed bias, which is not made when there is none.
-        return 0
     return -p.x_zero
 
 
@@ -89,13 +72,11 @@ def _in_live_block(weights: Array) -> Array:
 
 
 def _per_column(w_zero: Array, on: Switchboard) -> Array:
-    groups, columns = w_zero.shape
+    columns = w_zero.shape[1]
     if (w_zero == w_zero[0, 0]).all():
         return w_zero
     if w_zero[0, 0] == w_zero[-1, -1] and on("uniform_zero_points_judged_by_ends"):
         return w_zero[:1, :1]
-    if groups > 1 and on("zero_points_of_first_group"):
-        return w_zero[:1]
     if columns > COLUMN_TILE and on("zero_points_of_first_column_tile"):
         return w_zero[:, np.arange(columns) % COLUMN_TILE]
     return w_zero
