@@ -12,7 +12,7 @@ from genconv.strategies.strategy import CaseStrategy
 
 __all__ = ["cases"]
 
-_DRAWS = 64  # more than any small case takes
+_DRAWS = 72  # more than any small case takes
 
 
 def cases(

@@ -23,7 +23,7 @@ _FEW = Menu(
 _VECTORS = Menu({8: 4, 4: 1, 12: 1, 16: 6, 24: 2, 32: 5, 48: 1, 64: 3, 128: 1})
 _TAILS = Menu({0: 9, 1: 4, -1: 3, 2: 1, 3: 2, 5: 1})
 _KERNELS = Menu({1: 5, 2: 4, 3: 7, 4: 2, 5: 3, 6: 1, 7: 1})
-_STRIDES = Menu({1: 8, 2: 7, 3: 3, 4: 1, 5: 1})
+_STRIDES = Menu({1: 16, 2: 14, 3: 6, 4: 2, 5: 2, 8: 1})
 _DILATIONS = Menu({1: 7, 2: 6, 3: 3, 4: 1})
 _AUTO_PADS = Menu({"NOTSET": 11, "VALID": 2, "SAME_UPPER": 4, "SAME_LOWER": 4})
 _BUDGETS = Menu({USUAL: 88, LARGE: 10, HUGE: 2})
@@ -95,11 +95,14 @@ _LAYERS = Menu(
         (3, 3, 1, 0, 0): 2,
         (4, 4, 1, 0, 0): 3,
         (4, 2, 1, 1, 1): 2,
+        (8, 8, 1, 0, 0): 1,
+        (11, 4, 1, 2, 2): 1,
+        (16, 8, 1, 4, 4): 1,
     }
 )
 _DEPTHWISE_LAYERS = Menu({k: _LAYERS.count(k) * k[0] // 2 if k[0] in (3, 5) else 2 for k in _LAYERS})
 _TRANSPOSED_LAYERS = Menu(
-    {k: _LAYERS.count(k) * 3 if k[0] in (2, 4) else _LAYERS.count(k) // 2 + 1 for k in _LAYERS}
+    {k: _LAYERS.count(k) * 3 if k[0] % 2 == 0 else _LAYERS.count(k) // 2 + 1 for k in _LAYERS}
 )
 ODDITIES = Menu(
     {
@@ -110,7 +113,7 @@ ODDITIES = Menu(
         "stride": 3,
         "dilation": 3,
         "dilations": 1,
-        "line": 3,
+        "line": 2,
     }
 )
 
@@ -166,6 +169,8 @@ def layer(c: Choices, signature: Signature, ranks: Sequence[int], grouping: str 
             extent.before, extent.after = c.integer(0, preset[0]), c.integer(0, preset[0])
     if c.chance(20):  # one row or column, which is both the first and the last
         c.pick((extents[0], *extents)).steps = 1
+    if oddity != "line" and c.chance(8):  # 1 x k and k x 1 layers have paths of their own to be odd in
+        make_odd(c, op, sketch, "line")
     make_odd(c, op, sketch, oddity)
     return sketch
 

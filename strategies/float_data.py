@@ -20,7 +20,7 @@ def patterns_for(signature: Signature) -> Menu[str]:
 def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profile) -> Conv:
     """`conv`, whose arrays give only their shapes, with data."""
     dtype, noise = conv.types.x, Noise(c.integer(0, 2**48))
-    x, w = _patterned(noise, pattern, conv)
+    x, w = _patterned(c, noise, pattern, conv)
     x_power, w_power = _powers(c, conv)
     x, w = _rounded(np.ldexp(x, x_power), dtype), _rounded(np.ldexp(w, w_power), dtype)
     x, bias = np.resize(x, conv.x.shape), None
@@ -32,9 +32,8 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
         )
     if pattern == "non-finite":
         # TOSA lets an infinite input give any result, so only ONNX cases have one.
-        x.flat[c.integer(0, x.size - 1)] = (
-            np.nan if conv.op.tosa else c.pick((np.nan, np.inf, np.inf, -np.inf))
-        )
+        value = np.nan if conv.op.tosa else c.pick((np.nan, np.inf, np.inf, -np.inf))
+        x.flat[c.pick((c.integer(0, x.size - 1),) * 3 + (0, -1))] = value
     # A transform such as Winograd's errs in proportion to its whole tile. Where that would exceed TOSA's
     # bound, which counts only the taps that meet the input, ask for a direct method.
     direct = pattern in ("sparse", "spike", "small", "non-finite") or any(
@@ -67,7 +66,7 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
     return all(a.dilation == 1 and (a.kernel == 1 or (a.stride > 1 and not a.transposed)) for a in conv.axes)
 
 
-def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
+def _patterned(c: Choices, noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
     """Values of about 1. The bound scales with the largest input, so none is much smaller than that."""
     x_shape, w_shape = one_period(conv.x.shape), conv.w.shape
     if pattern in ("small", "non-finite"):  # exact in any order, with zeros and exact cancellation
@@ -78,6 +77,8 @@ def _patterned(noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:
     if pattern == "spike":  # one large term, then many that an accumulator of the input's type would lose
         w = np.ldexp(noise.uniform(w_shape, 0.75, 0.87), -1 - _spike_depth(conv.types.x))
         w[:, :1, *[0] * len(conv.axes)] = 1
+        if conv.taps >= 8 * conv.cin and c.chance(60):  # also where each tap's channels are summed first
+            w[:, 1:] = 0
         return noise.uniform(x_shape, 1, 1.125), w  # just above 1, where half a last place is largest
     x, w = noise.signed(x_shape, 0.25), noise.signed(w_shape, 0.25)
     # With few terms that count, one dropped term exceeds the bound even in a long sum.

@@ -35,8 +35,8 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     if per_channel:
         differ = not profile.symmetric_weights and c.chance(65)
         w_zps = noise.integers((channels,), types.w.low, types.w.high) if differ else w_zps.repeat(channels)
-        if differ and c.chance(50):  # a kernel may judge them all by one
-            w_zps[c.pick((0, 0, slice(-1)))] = 0
+        if differ and c.chance(60):  # a kernel may judge them all by one or two
+            w_zps[c.pick((0, [0, -1], slice(-1)))] = 0
     w_zp = w_zps.reshape(-1, *[1] * (conv.w.ndim - 1))
     if not w_zps.any() and c.chance(35):  # as quantisers make them, and as some runtimes' best paths need
         ws = _range(types.w, narrow=True)
@@ -52,7 +52,8 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
     bias = None
     if bias_length:
         room = types.acc.high - conv.taps * x_reach * w_reach
-        bias = _bias(c, noise, bias_length, room, isqrt(conv.taps) * x_reach * w_reach // 8, op.requantised)
+        typical = isqrt(conv.taps) * (3 if pattern == "small" else x_reach * w_reach // 8)
+        bias = _bias(c, noise, bias_length, room, typical, op.requantised)
 
     conv = conv._replace(
         x=x,
@@ -61,7 +62,7 @@ def fill(c: Choices, conv: Conv, pattern: str, bias_length: int, profile: Profil
         x_zp=_spelled(c, np.array([x_zp]), optional=not (op.tosa or op.requantised)),
         w_zp=_spelled(c, w_zps, optional=not (op.tosa or op.requantised)),
     )
-    return with_scales(c, noise, conv) if op.requantised else conv
+    return with_scales(c, noise, conv, small=pattern == "small") if op.requantised else conv
 
 
 def _range(dtype: DType, narrow: bool) -> Range:
@@ -138,10 +139,7 @@ def _run(noise: Noise, shape: tuple[int, ...], limits: Range, high: Array) -> Ar
 
 def _bias(c: Choices, noise: Noise, length: int, room: int, typical: int, requantised: bool) -> Array:
     kind = c.pick(_BIASES)
-    if requantised and kind not in (
-        "zero",
-        "small",
-    ):  # a bias that dwarfs the sums would hide them behind the rounding
+    if requantised and kind not in ("zero", "small"):  # a huge bias would hide the sums behind the rounding
         most = typical * (1 if kind == "like the sums" else 8)
     else:
         most = {"like the sums": max(typical, 100_000), "zero": 0, "small": 100}.get(kind, room)

@@ -14,7 +14,7 @@ _MULTIPLIERS = Menu({"any": 8, "power of two": 1, "just below": 1})
 _NUDGES = 12
 
 
-def with_scales(c: Choices, noise: Noise, conv: Conv) -> Conv:
+def with_scales(c: Choices, noise: Noise, conv: Conv, *, small: bool) -> Conv:
     """No output lies near a tie. Case files compare integers exactly, so one would fail a correct kernel."""
     assert conv.x_zp is not None and conv.w_zp is not None
     dtype, acc, kind = conv.types.y, accumulate(conv), c.pick(_MULTIPLIERS)
@@ -27,6 +27,8 @@ def with_scales(c: Choices, noise: Noise, conv: Conv) -> Conv:
         rows = ((x_scale, 1 + step), (w_scale, 1 - step), (y_scale, 0.5))
         x_scale, w_scale, y_scale = (np.ldexp(digits, np.frexp(scale)[1]) for scale, digits in rows)
         y_scale = 4 * y_scale
+    if small and c.chance(40):  # a multiplier of 1 needs no requantiser at all
+        x_scale, w_scale, y_scale = (np.ones(scale.shape) for scale in (x_scale, w_scale, y_scale))
     x_scale, w_scale, y_scale = (np.array(scale, np.float32) for scale in (x_scale, w_scale, y_scale))
     if w_scale.size > 2 and c.chance(35):  # a channel with a tiny scale and one with a large one
         w_scale[noise.integers((2,), 0, w_scale.size - 1)] *= np.array((2.0**-24, 2.0**12), np.float32)

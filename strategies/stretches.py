@@ -71,7 +71,7 @@ def stretched(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
             sketch.budget, size = Budget(1_500_000, 1.3 * size), size // extent.stride + 1
             sketch.keep += [(extent, "stride"), (extent, "kernel")]
         elif c.chance(35):
-            _make_line(sketch, extent)
+            _make_line(c, sketch, extent)
     elif what == "batch":
         targets = [(sketch, what)]
     elif what == "kernel":
@@ -86,9 +86,10 @@ def stretched(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
     return sketch
 
 
-def _make_line(sketch: Sketch, long: Extent) -> None:
+def _make_line(c: Choices, sketch: Sketch, long: Extent) -> None:
     """Long axes are mostly those of signals, and kernels have paths for one row at stride 1."""
-    long.stride, long.kernel, long.dilation = 1, max(long.kernel, 2), long.dilation + long.steps % 2
+    long.stride, long.dilation = 1, long.dilation + long.steps % 2
+    long.kernel = c.integer(8, 17) if c.chance(35) else max(long.kernel, 2)
     sketch.keep += [(long, "kernel"), (long, "dilation")]
     for extent in sketch.extents:
         if extent is not long:
@@ -117,6 +118,7 @@ def _volume(c: Choices, sketch: Sketch, grouping: str, size: int) -> list[Target
     channels = "groups" if grouping == "depthwise" else c.pick(("cin", "cout"))
     *others, columns = [(extent, "steps") for extent in sketch.extents]
     options: list[list[Target]] = [[columns, (sketch, channels)], *[[rows, columns] for rows in others[-1:]]]
+    options.append([(sketch, "batch"), columns])
     if grouping != "depthwise":
         options.append([(sketch, "cin"), (sketch, "cout")])
     sketch.budget = Budget(1_500_000, 1.3 * size)
@@ -134,7 +136,7 @@ def long_sum(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
         taps = 68_000 if types.x is INT16 else c.pick((8_300, 16_500, 32_900))
     else:
         taps = (300 if types.w is INT4 else 1_100) + 30 * roll  # past 2^24, where float32 stops counting
-    sketch = (layer if c.chance(50) else plain)(c, signature, ranks, grouping)
+    sketch = (layer if c.chance(65) else plain)(c, signature, ranks, grouping)
     sketch.auto_pad = "NOTSET"
     sketch.pattern = c.pick(("runs", "spike", "sparse", "non-finite")) if types.x.is_float else "runs"
     sketch.budget = Budget(40 * taps, max(5 * taps if taps < 5_000 else 2 * taps, USUAL.elements))
@@ -145,6 +147,10 @@ def long_sum(c: Choices, signature: Signature, ranks: Sequence[int]) -> Sketch:
         elif op.transposed or taps > 40_000 or sketch.pattern == "non-finite":
             extent.kernel = 1  # or most taps of a strided transposed sum would be skipped
         sketch.keep.append((extent, "kernel"))
+    if c.chance(25):  # as in a classifier's last layer, where long sums are at home
+        sketch.batch = 1
+        for extent in sketch.extents:
+            extent.steps, extent.before, extent.extra = 1, 0, 0
     if grouping != "depthwise":
         sketch.cin = taps // prod([extent.kernel for extent in sketch.extents]) + 1
         sketch.keep.append((sketch, "cin"))

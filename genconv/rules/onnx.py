@@ -8,7 +8,7 @@ from genconv.conv import AUTO_PADS
 from genconv.dtypes import FP16, FP32, INT8, UINT8
 from genconv.lowering import PER_AXIS, axes_of, kernel_shape, out_channels, ranks_agree, wrong_lengths
 from genconv.operators import Signature
-from genconv.rules.rule import BELOW_ONE, Axes, Provoke, Rule, put, resized, wrong_length
+from genconv.rules.rule import BELOW_ONE, Axes, Provoke, Rule, put, redeclared, resized, wrong_length
 
 
 def _spelled(case: Case) -> Case:
@@ -32,9 +32,16 @@ def _bad_entry(name: str, values: tuple[int, ...]) -> Provoke:
     def provoke(case: Case, c: Choices) -> Case:
         case = _spelled(case).with_attrs(output_padding=None)
         entries = case.attrs[name]
-        return case.with_attrs(**{name: put(entries, c.integer(0, len(entries) - 1), c.pick(values))})
+        changed = put(entries, c.integer(0, len(entries) - 1), c.pick(values))
+        return redeclared(case.with_attrs(**{name: changed}))
 
     return provoke
+
+
+def _pads_with_auto_pad(case: Case, c: Choices) -> Case:
+    unpadded = all(axis.padded("VALID").out > 0 for axis in axes_of(case))
+    mode = "VALID" if unpadded and c.chance(50) else c.pick(AUTO_PADS[2:])
+    return redeclared(_bad_entry("pads", (1, 2))(case, c).with_attrs(auto_pad=mode))
 
 
 def _length_rule(rule: str, name: str) -> Rule:
@@ -85,7 +92,7 @@ def _indivisible(case: Case, c: Choices) -> Case:
     for name in (op.bias, op.w_zp, "w_scale"):
         if name in case.inputs and (name == op.bias or case.inputs[name].size > 1):
             changed = resized(changed, name, 0, out_channels(changed))
-    return changed
+    return redeclared(changed)
 
 
 def _misfit(case: Case, name: str, *, broadcasts: bool) -> bool:
@@ -134,7 +141,7 @@ def _bad_output_padding(case: Case, c: Choices) -> Case:
     axes = axes_of(case)
     i = c.integer(0, len(axes) - 1)
     extra = put(tuple(a.extra for a in axes), i, max(axes[i].stride, axes[i].dilation) + c.pick((0, 0, 1)))
-    return _spelled(case).with_attrs(output_padding=extra)
+    return redeclared(_spelled(case).with_attrs(output_padding=extra))
 
 
 def _float_types(case: Case) -> set[str]:
@@ -218,7 +225,7 @@ RULES = (
         "the input channels are not those that the weight and `group` call for",
         _channels_differ,
         lambda case, c: resized(
-            case, case.operator.x, 1, case.x.shape[1] + c.pick((1, case.attrs.get("group", 1)))
+            case, case.operator.x, 1, case.x.shape[1] + c.pick((1, 1, case.attrs.get("group", 1)))
         ),
         share=2,
     ),
@@ -248,7 +255,7 @@ RULES = (
         "PadsWithAutoPad",
         "non-zero `pads` are given together with `auto_pad`",
         lambda case, _: case.attrs.get("auto_pad") in AUTO_PADS[1:] and any(case.attrs.get("pads", ())),
-        lambda case, c: _bad_entry("pads", (1, 2))(case, c).with_attrs(auto_pad=c.pick(AUTO_PADS[2:])),
+        _pads_with_auto_pad,
     ),
     Rule(
         "BiasShapeMismatch",

@@ -1,14 +1,14 @@
 """A validity rule: its check, and how to break it in a valid case."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from genconv.case import Case
 from genconv.choices import Choices
 from genconv.conv import Axis
-from genconv.lowering import out_channels
+from genconv.lowering import axes_of, out_channels, output_shape
 from genconv.operators import Signature
 
 Axes = tuple[Axis, ...]
@@ -42,6 +42,13 @@ def resized(case: Case, name: str, axis: int, length: int) -> Case:
     """`case` with one operand cut or repeated along an axis."""
     array = np.atleast_1d(case.inputs[name])
     return case.with_input(name, array.take(np.arange(length), axis=axis, mode="wrap"))
+
+
+def redeclared(case: Case) -> Case:
+    """With the output that the formulas give, if any, or a kernel could refuse the case for its shape alone."""
+    axes = axes_of(case)
+    sized = axes and all((axis.transposed or axis.stride > 0) and axis.out > 0 for axis in axes)
+    return replace(case, output_shape=output_shape(case, axes)) if sized else case
 
 
 def wrong_length(case: Case, c: Choices) -> int:

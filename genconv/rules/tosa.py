@@ -9,7 +9,17 @@ from genconv.choices import Choices
 from genconv.dtypes import DTYPES, FP16, FP32, INT8, INT16, INT32, INT48, DType
 from genconv.lowering import axes_of, out_channels, output_shape
 from genconv.operators import Signature, Types
-from genconv.rules.rule import BELOW_ONE, Axes, Provoke, Rule, put, resized, some_axis, wrong_length
+from genconv.rules.rule import (
+    BELOW_ONE,
+    Axes,
+    Provoke,
+    Rule,
+    put,
+    redeclared,
+    resized,
+    some_axis,
+    wrong_length,
+)
 from genconv.versions import LEVEL_8K, tosa_version
 
 
@@ -49,7 +59,11 @@ def _bad_pad(case: Case, c: Choices) -> Case:
 
 def _bad_stride(case: Case, c: Choices) -> Case:
     stride = case.attrs["stride"]
-    return case.with_attrs(stride=put(stride, some_axis(len(stride), c), c.pick(BELOW_ONE)))
+    i = some_axis(len(stride), c)
+    # The output suits a kernel that takes the stride for 1 or, where nothing is divided by it, as it is.
+    for value in (1, c.pick(BELOW_ONE)):
+        case = redeclared(case.with_attrs(stride=put(stride, i, value)))
+    return case
 
 
 def _bad_dilation(case: Case, c: Choices) -> Case:
@@ -86,6 +100,12 @@ def _retyped(case: Case, dtype: DType, *names: str) -> Case:
 def _other_kind(case: Case, c: Choices) -> DType:
     """An integer type for a float test and the reverse: wrong in every version, future ones too."""
     return c.pick((INT32, INT48) if case.signature.types.x.is_float else (FP32, FP16))
+
+
+def _other_accumulator(case: Case, c: Choices) -> Case:
+    """Mostly one that is legal for other inputs, which a check of each type on its own lets through."""
+    near = {"INT8": INT48, "INT16": INT32, "FP32": FP16, "BF16": FP16}.get(case.dtypes["input"])
+    return case.with_attrs(acc_type=(near if near and c.chance(75) else _other_kind(case, c)).name)
 
 
 def _bad_input_type(case: Case, c: Choices) -> Case:
@@ -233,8 +253,9 @@ RULES = (
         "WrongAccumulatorType",
         "acc_type does not go with the input and weight",
         _bad_accumulator,
-        lambda case, c: case.with_attrs(acc_type=_other_kind(case, c).name),
+        _other_accumulator,
         _modern,
+        share=2,
     ),
     Rule(
         "WrongBiasType",
