@@ -10,10 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import median
 
+from benchmarks import faults, held_out
 from benchmarks.faults.baselines import plain_hypothesis, uniform
-from benchmarks.faults.catalogue import TUNING
-from benchmarks.faults.held_out import HELD_OUT
-from benchmarks.faults.kernel import make_kernel, switches
 from genconv.api import as_case
 from genconv.kernels.reply import call
 from genconv.profile import Profile
@@ -30,17 +28,17 @@ def genconv_corpus(seed, count):
 GENERATORS = {"genconv": genconv_corpus, "uniform": uniform, "plain-hypothesis": plain_hypothesis}
 
 
-def first_catches(generator, faults, count, seed):
+def first_catches(generator, blind, count, seed):
     """For each fault that is caught, the number of cases that it took."""
-    caught = {}
+    caught, planted = {}, held_out if blind else faults
     for number, case in enumerate(map(as_case, GENERATORS[generator](seed, count)), 1):
         if case.surplus_inputs or case.surplus_outputs:
             continue
         truth = Truth(case)
-        for fault in (switches(case) & faults) - caught.keys():
-            if judge(truth, call(partial(make_kernel(fault), case))).failed:
+        for fault in planted.switches(case) - caught.keys():
+            if judge(truth, call(partial(planted.make_kernel(fault), case))).failed:
                 # Only the fault may be the reason.
-                assert not judge(truth, call(partial(make_kernel(), case))).failed, case
+                assert not judge(truth, call(partial(planted.make_kernel(), case))).failed, case
                 caught[fault] = number
     return caught
 
@@ -52,20 +50,22 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--generators", nargs="+", choices=GENERATORS, default=GENERATORS)
     options = parser.parse_args()
-    faults = set(HELD_OUT if options.held_out else TUNING)
-    print(f"{len(faults)} faults, {options.count} cases, {options.seeds} seeds")
+    names = (held_out if options.held_out else faults).FAULTS
+    print(f"{len(names)} faults, {options.count} cases, {options.seeds} seeds")
     for generator in options.generators:
         with ProcessPoolExecutor() as pool:
             runs = list(
-                pool.map(partial(first_catches, generator, faults, options.count), range(options.seeds))
+                pool.map(
+                    partial(first_catches, generator, options.held_out, options.count), range(options.seeds)
+                )
             )
         totals = [len(run) for run in runs]
-        share = sum(totals) / len(runs) / len(faults)
-        first = median(run.get(fault, float("inf")) for run in runs for fault in faults)
+        share = sum(totals) / len(runs) / len(names)
+        first = median(run.get(fault, float("inf")) for run in runs for fault in names)
         spread = f"{min(totals)} to {max(totals)} caught, mean {share:.1%}"
         print(f"{generator:17} {spread}; median first catch at case {first:g}")
         if generator == "genconv" and not options.held_out:
-            for fault in sorted(faults):
+            for fault in sorted(names):
                 if missed := sum(fault not in run for run in runs):
                     print(f"    missed on {missed} seeds: {fault}")
 

@@ -21,9 +21,10 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 def genconv(tmp_path):
     """Runs the command in an empty folder, checks its exit status, and returns its JSON or its text."""
 
-    def run(*words, status=0, text=False, cwd=tmp_path, **options):
+    def run(*words, status=0, text=False, cwd=tmp_path, env=(), **options):
         command = ["genconv", *map(str, words), *([] if text else ["--json"])]
-        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
+        env = os.environ | dict(env)
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, done.stdout[:3000] + done.stderr
         return done.stdout + done.stderr if text else json.loads(done.stdout)

@@ -50,7 +50,9 @@ def both(case):
 
 def test_padding_acts_as_the_zero_point():
     x, w = np.uint8([[[5, 7]]]), np.int8([[[1, 10]]])
-    case = onnx_case("ConvInteger", {"pads": (1, 1)}, ("INT32", (1, 1, 3)), x=x, w=w, x_zero_point=np.uint8(4))
+    case = onnx_case(
+        "ConvInteger", {"pads": (1, 1)}, ("INT32", (1, 1, 3)), x=x, w=w, x_zero_point=np.uint8(4)
+    )
     assert both(case) == [10, 31, 3]
 
 

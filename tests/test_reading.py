@@ -25,7 +25,9 @@ SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "minified": lambda text: re.sub(r"\s", "", text).encode(),
     "quoted keys": lambda text: re.sub(r"(?m)^( *)(\w+):", r'\1"\2":', text).encode(),
-    "defaults left out": lambda text: re.sub(r",\s*(variable|is_unranked|local_bound): false", "", text).encode(),
+    "defaults left out": lambda text: re.sub(
+        r",\s*(variable|is_unranked|local_bound): false", "", text
+    ).encode(),
 }
 
 
@@ -96,7 +98,9 @@ def edit(path, old, new):
 def test_a_label_that_contradicts_the_content_is_a_bad_test(tmp_path):
     folder = store(TOSA, tmp_path / "t")
     edit(folder / "desc.json", '"expected_failure": false', '"expected_failure": true')
-    assert [test.fault() for test in read_all([folder])] == ["desc.json says that it is invalid, but it is valid"]
+    assert [test.fault() for test in read_all([folder])] == [
+        "desc.json says that it is invalid, but it is valid"
+    ]
 
 
 def test_other_operators_are_counted_and_a_bad_file_stops_nothing(genconv, tmp_path):
@@ -143,7 +147,21 @@ def test_a_huge_tensor_is_refused_before_it_is_allocated(tmp_path):
 
 
 TOKEN = re.compile(rb'"[^"]*"|-?[\d.]+|\w+|[][{}]')
-VALUES = [b"0", b"-1", b"3", b"1.5", b"1e999", b"99999999999", b"null", b"true", b"[]", b"{}", b'""', b'"x"', b""]
+VALUES = [
+    b"0",
+    b"-1",
+    b"3",
+    b"1.5",
+    b"1e999",
+    b"99999999999",
+    b"null",
+    b"true",
+    b"[]",
+    b"{}",
+    b'""',
+    b'"x"',
+    b"",
+]
 
 
 @pytest.mark.parametrize("case", [TOSA, OLD, ONNX], ids=["tosa", "old", "onnx"])

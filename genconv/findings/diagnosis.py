@@ -60,10 +60,9 @@ def where(truth: Truth, verdict: Verdict) -> str | None:
     for axis, name in enumerate(("batch", "channel", *_axis_names(len(conv.axes)))):
         hit = np.flatnonzero(wrong.any(axis=tuple(i for i in range(wrong.ndim) if i != axis)))
         size = wrong.shape[axis]
-        if hit[-1] - hit[0] + 1 == len(hit) < size and (hit[0] == 0 or hit[-1] == size - 1):
-            places.append(
-                f"{name} {hit[0]}{f' to {hit[-1]}' * (len(hit) > 1)} (the {'last' if hit[0] else 'first'})"
-            )
+        if hit[-1] - hit[0] + 1 == len(hit) < size:
+            end = " (the first)" if hit[0] == 0 else " (the last)" if hit[-1] == size - 1 else ""
+            places.append(f"{name} {hit[0]}{f' to {hit[-1]}' * (len(hit) > 1)}{end}")
     if not conv.op.transposed:
         inner = [(axis.sources(np.arange(axis.out)) >= 0).all(axis=1).nonzero()[0] for axis in conv.axes]
         if all(map(len, inner)) and not wrong[:, :, *np.ix_(*inner)].any():

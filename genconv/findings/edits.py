@@ -62,6 +62,15 @@ def keep_cout(conv: Conv, places: Array) -> Conv:
     return _filters(conv, np.arange(conv.groups), places)
 
 
+def ungrouped(conv: Conv) -> Iterator[Conv]:
+    """One group with all the filters, or with all the input channels, in case only their total matters."""
+    if conv.groups > 1:
+        yield conv._replace(groups=1, x=conv.x[:, : conv.cin])
+        if not conv.op.depthwise:
+            first = keep_groups(conv, np.arange(1))
+            yield keep_cin(first, np.arange(conv.x.shape[1]))._replace(x=conv.x)
+
+
 def with_axis(conv: Conv, i: int, axis: Axis, first: int = 0, tap: int = 0, step: int = 1) -> Iterator[Conv]:
     """`conv` with another axis, if that is usable. It keeps every `step`-th input from `first`, and the taps
     from `tap` on."""

@@ -80,7 +80,7 @@ class Reducer:
         # Floors first: most knobs go there at once, which makes the search for the others cheap.
         self._round(search=False)
         for _ in range(_ROUNDS):
-            if not self._round():
+            if not (self._round() or self._take(edits.ungrouped(self.conv))):
                 break
 
     def _round(self, *, search: bool = True) -> bool:
