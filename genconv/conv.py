@@ -117,9 +117,7 @@ class Conv(NamedTuple):
     local_bound: bool = False
     accuracy: Accuracy = Accuracy()
     auto_pad: str = "NOTSET"
-    spelled: frozenset[str] = (
-        frozenset()
-    )  # ONNX attributes that are written even where they could be left out
+    spelled: frozenset[str] = frozenset()  # ONNX attributes that are written even at their default
 
     @property
     def op(self) -> Operator:

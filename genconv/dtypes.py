@@ -31,9 +31,13 @@ class DType:
         """Whether TOSA lets a kernel read subnormal inputs as zero. FP8 subnormals must be kept."""
         return self.is_float and self.bits > 8
 
-    def round(self, values: Array) -> Array:
-        """Round float64 values to this float type, to nearest even and only once."""
+    def round(self, values: Array, plus: Array | None = None) -> Array:
+        """Round float64 values, or their float64 sums with `plus`, to nearest even and only once."""
         with np.errstate(over="ignore", invalid="ignore"):
+            if plus is not None:
+                if self.numpy == np.float32:  # in one pass over the memory
+                    return np.add(values, plus, out=np.empty_like(values, np.float32))
+                values = values + plus
             if self.numpy.type not in (np.float16, np.float32):
                 # ml_dtypes casts through float32, which would round twice.
                 _, exponent = np.frexp(np.maximum(np.abs(values), self.min_normal))

@@ -32,7 +32,7 @@ def float_bound(conv: Conv, x: Array, w: Array, bias: Array) -> Bound:
     """The bound for these float64 operands."""
     floor = conv.types.x.min_normal
     with np.errstate(invalid="ignore", over="ignore"):
-        magnitudes = (np.maximum(np.abs(values), floor) for values in (x, w, bias))
+        magnitudes = [np.maximum(sizes, floor, out=sizes) for sizes in map(np.abs, (x, w, bias))]
         return _tosa(conv, *magnitudes) if conv.op.tosa else _onnx(conv, w != 0, *magnitudes)
 
 
@@ -68,7 +68,8 @@ def _onnx(conv: Conv, used: Array, x: Array, w: Array, bias: Array) -> Bound:
 
 
 def _finite(values: Array) -> Array:
-    return np.where(np.isfinite(values), values, 0)
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, 0)
 
 
 def _unit(conv: Conv, reach: Array, limit: float | Array) -> Array:

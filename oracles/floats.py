@@ -1,6 +1,7 @@
 """Float results that are the same bytes on any CPU: the exact sum, rounded once to the output type."""
 
-from math import fsum, inf, ldexp, nextafter
+from collections.abc import Iterator
+from math import fsum, gcd, inf, ldexp, nextafter, prod
 
 import numpy as np
 
@@ -11,7 +12,11 @@ from genconv.oracles.sums import correlate, terms
 
 def evaluate(conv: Conv, x: Array, w: Array, bias: Array) -> tuple[Array, Array]:
     """The correctly rounded output and its float64 value. The operands are float64, and `bias` is [M]."""
-    if not (np.isfinite(x).all() and np.isfinite(w).all() and np.isfinite(bias).all()):
+    # Products of two float32 values are exact in float64, and each addition errs by at most 2^-53 of `reach`.
+    with np.errstate(invalid="ignore"):
+        peak = np.maximum(x.max(initial=0), -x.min(initial=0))
+        reach = peak * np.abs(w).sum(axis=tuple(range(1, w.ndim))) + np.abs(bias)
+    if not np.isfinite(reach).all():
         rounded, ideal = evaluate(conv, *(np.where(np.isfinite(a), a, 0) for a in (x, w, bias)))
         special = _special(conv, x, w, bias)
         ideal = np.where(special == 0, ideal, special)
@@ -19,20 +24,28 @@ def evaluate(conv: Conv, x: Array, w: Array, bias: Array) -> tuple[Array, Array]
 
     dtype = conv.types.y
     ideal = correlate(conv, x, w)
-    ideal += conv.per_channel(bias)
-    # Products of two float32 values are exact in float64, and each addition errs by at most 2^-53 of `reach`.
-    reach = np.abs(x).max(initial=0) * np.abs(w).reshape(len(w), conv.taps).sum(axis=1) + np.abs(bias)
-    doubt = conv.per_channel(reach * ldexp(conv.taps + 2, -52))
-    rounded = dtype.round(ideal + doubt)
-    unsure = dtype.round(ideal - doubt) != rounded
+    if bias.any():
+        ideal += conv.per_channel(bias)
+    doubt = conv.per_channel(reach * ldexp(1.01 * (_most_terms(conv) + 3), -53))
+    rounded = dtype.round(ideal, doubt)
+    unsure = dtype.round(ideal, -doubt) != rounded
     if unsure.any():
-        if reach.max() < ldexp(min(_quantum(x) * _quantum(w), _quantum(bias)), 52):
-            rounded = dtype.round(ideal)  # no addition was rounded
-        else:
+        # On coarse data no addition was rounded. A few values are enough to show that most data is not.
+        if not (_is_coarse(x.flat[:32], w.flat[:32], bias, reach) and _is_coarse(x, w, bias, reach)):
             _settle(conv, x, w, bias, unsure, ideal)
-            rounded[unsure] = dtype.round(ideal[unsure])
+        rounded[unsure] = dtype.round(ideal[unsure])
     rounded[rounded == 0] = 0  # the sign of a zero depends on the order of the sum
     return rounded, ideal
+
+
+def _most_terms(conv: Conv) -> int:
+    """In a transposed convolution, only the taps that are in step with the stride meet in one output."""
+    periods = (a.stride // gcd(a.stride, a.dilation) if a.transposed else 1 for a in conv.axes)
+    return conv.cin * prod(-(-a.kernel // period) for a, period in zip(conv.axes, periods, strict=True))
+
+
+def _is_coarse(x: Array, w: Array, bias: Array, reach: Array) -> bool:
+    return bool(reach.max() < ldexp(min(_quantum(x) * _quantum(w), _quantum(bias)), 52))
 
 
 def _quantum(values: Array) -> float:
@@ -46,13 +59,24 @@ def _settle(conv: Conv, x: Array, w: Array, bias: Array, unsure: Array, ideal: A
     """Recompute, exactly, the elements of `ideal` that lie too near a rounding boundary to trust."""
     if not x.size:
         return
-    if np.count_nonzero(unsure) > 64:
+    if np.count_nonzero(unsure) > max(64, unsure.size // 50):
         # Where at most one term is not zero, as over padding or sparse data, nothing was rounded.
         counts = correlate(conv, (x != 0).astype(np.float32), (w != 0).astype(np.float32))
         unsure = unsure & (counts + conv.per_channel(bias != 0) > 1)
     for block, products in terms(conv, x, w, np.argwhere(unsure)):
-        rows = np.column_stack([products, bias[block[:, 1]]]).tolist()
-        ideal[*block.T] = [_sum_rounded_to_odd(row) for row in rows]
+        parts = np.column_stack([*_distilled(products), bias[block[:, 1]]])
+        ideal[*block.T] = [_sum_rounded_to_odd(row) for row in parts.tolist()]
+
+
+def _distilled(products: Array) -> Iterator[Array]:
+    """A few numbers for each row that have exactly its sum (Rump, Ogita and Oishi's extraction)."""
+    while (peak := np.abs(products).max(axis=1, keepdims=True)).any():
+        # Rounded to the last place of a power of two above their total, the terms add up without error.
+        power = np.ldexp(4.0, np.frexp(peak * products.shape[1])[1])
+        leading = products + power
+        leading -= power
+        products -= leading
+        yield leading.sum(axis=1)
 
 
 def _sum_rounded_to_odd(values: list[float]) -> float:

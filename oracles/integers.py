@@ -23,7 +23,10 @@ def accumulate(conv: Conv) -> Array:
     x_peak = int(max(x.max(initial=0), -x.min(initial=0)))
     peak = x_peak * conv.taps * int(max(conv.types.w.high - conv.types.w.low, 8))
     if peak > 1 << 24:
-        peak = x_peak * int(np.abs(w).reshape(len(w), conv.taps).sum(axis=1, dtype=np.float64).max(initial=0))
+        totals = np.abs(w).sum(
+            axis=tuple(range(1, w.ndim)), dtype=None if conv.taps < 1 << 16 else np.float64
+        )
+        peak = x_peak * int(totals.max(initial=0))
     exact = np.float32 if peak <= 1 << 24 else np.float64 if peak <= 1 << 53 else np.int64
     sums = correlate(conv, x.astype(exact, copy=False), w.astype(exact, copy=False))
     bias = np.zeros(1, np.int64) if conv.bias is None else conv.bias.astype(np.int64)

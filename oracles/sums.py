@@ -48,17 +48,24 @@ def _tiles(sizes: list[int], budget: int) -> Iterator[tuple[slice, ...]]:
     return product(*reversed(cuts))
 
 
+def _cells(x: Array) -> Array:
+    """A channels-last input as [N, position, C], with one more position, of zeros, for the padding."""
+    cells = np.zeros((len(x), prod(x.shape[1:-1]) + 1, x.shape[-1]), x.dtype)
+    cells[:, :-1].reshape(x.shape)[...] = x
+    return cells
+
+
 def _gather(conv: Conv, x: Array, w: Array) -> Array:
     batch, channels, *outs = conv.y_shape
     groups, cout, cin, taps = w.shape
-    cells = np.zeros((batch, prod(x.shape[1:-1]) + 1, groups * cin), x.dtype)  # the last cell is the padding
-    cells[:, :-1].reshape(x.shape)[...] = x
-    y = np.empty((batch, *outs, channels), x.dtype)
+    cells, y = _cells(x), np.empty((batch, *outs, channels), x.dtype)
     depthwise = cin == 1 and groups > cout
+    # The weights and the patches must have their terms in one order. Only the smaller is rearranged.
+    by_channel = w.flags.c_contiguous and cout > batch * prod(outs)
     if depthwise:
         matrix = np.ascontiguousarray(w[:, :, 0].transpose(1, 2, 0))
     else:
-        matrix = w.transpose(0, 1, 3, 2).reshape(groups, cout, taps * cin).transpose(0, 2, 1)
+        matrix = (w if by_channel else w.swapaxes(2, 3)).reshape(groups, cout, -1).transpose(0, 2, 1)
     # Large weights need enough rows in each product to be worth loading.
     rows = max(BLOCK // max(taps * groups * cin, channels), min(cout, 256))
     for box in _tiles([batch, *outs], rows):
@@ -69,8 +76,8 @@ def _gather(conv: Conv, x: Array, w: Array) -> Array:
             for m in range(cout):
                 np.einsum("otg,tg->og", patches[..., 0], matrix[m], out=sums[:, :, m])
         else:
-            by_group = patches.transpose(2, 0, 1, 3).reshape(groups, -1, taps * cin)
-            np.matmul(by_group, matrix, out=sums.transpose(1, 0, 2))
+            by_group = patches.transpose(2, 0, 3, 1) if by_channel else patches.transpose(2, 0, 1, 3)
+            np.matmul(by_group.reshape(groups, -1, taps * cin), matrix, out=sums.transpose(1, 0, 2))
     return y
 
 
@@ -103,17 +110,16 @@ def _scatter(conv: Conv, x: Array, w: Array) -> Array:
 
 def terms(conv: Conv, x: Array, w: Array, indices: Array) -> Iterator[tuple[Array, Array]]:
     """Blocks of output indices ([count, rank + 2]), each with their products in TOSA's order of summation."""
-    step, cin = max(BLOCK // max(conv.taps, 1), 1), conv.cin
+    step = max(BLOCK // 4 // max(conv.taps, 1), 1)
+    cells = _cells(np.moveaxis(x, 1, -1)).reshape(len(x), -1, conv.groups, conv.cin)
     for start in range(0, len(indices), step):
         block = indices[start : start + step]
         n, m, *outs = block.T
-        shape = (len(block), *[1] * (len(outs) + 1))
-        channels = (m // conv.cout * cin).reshape(shape) + np.arange(cin)
-        where = [
-            axis.sources(out).reshape(*shape[: i + 1], axis.kernel, *shape[i + 2 :])
-            for i, (axis, out) in enumerate(zip(conv.axes, outs, strict=True))
-        ]
-        products = x[n.reshape(shape), channels, *where] * np.moveaxis(w[m], 1, -1)
-        for sources in where:
-            products = np.where(sources < 0, 0, products)
+        places = np.zeros((len(block), 1), np.intp)
+        for axis, out in zip(conv.axes, outs, strict=True):
+            sources, earlier = axis.sources(out)[:, None], places[..., None]
+            places = np.where((sources < 0) | (earlier < 0), -1, earlier * axis.size + sources)
+            places = places.reshape(len(block), -1)
+        products = cells[n[:, None], places, m[:, None] // conv.cout]
+        products *= w[m].reshape(len(block), conv.cin, -1).transpose(0, 2, 1)
         yield block, products.reshape(len(block), -1)

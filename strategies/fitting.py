@@ -1,5 +1,6 @@
 """From a sketch to a legal layer inside the profile and the budget, by deriving sizes and never rejecting."""
 
+from collections.abc import Sequence
 from math import prod
 
 from genconv.conv import Axis, Layer
@@ -40,9 +41,8 @@ def fit(sketch: Sketch, op: Operator, profile: Profile) -> tuple[Layer, str]:
     _limit(sketch, op, profile)
     axes = _axes(sketch, op)
     if sketch.auto_pad != "NOTSET" and not all(profile.pad.holds(a.before, a.after) for a in axes):
-        sketch.auto_pad = (
-            "NOTSET"  # this also leaves out transposed SAME with a negative total, an open corner
-        )
+        # This also leaves out transposed SAME with a negative total, an open corner.
+        sketch.auto_pad = "NOTSET"
         axes = _axes(sketch, op)
     while sum(_sizes(sketch, axes)[:2]) < MIN_ELEMENTS:
         sketch.extents[-1].steps += 4
@@ -127,7 +127,8 @@ def _excess(sketch: Sketch, op: Operator) -> set[str]:
 
 def _spend(sketch: Sketch, op: Operator) -> None:
     *rows, last = sketch.extents
-    owners = {"steps": rows, "width": [last], **{name: [sketch] for name in ("batch", *_CHANNELS)}}
+    owners: dict[str, Sequence[object]] = {name: [sketch] for name in ("batch", *_CHANNELS)}
+    owners |= {"steps": rows, "width": [last]}
     while relevant := _excess(sketch, op):
         for floors in _ROUNDS:
             candidates = [

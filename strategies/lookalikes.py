@@ -72,6 +72,14 @@ def _tiles(c: Choices, op: Operator, sketch: Sketch) -> None:
     )
 
 
+def _skipping(c: Choices, op: Operator, sketch: Sketch) -> None:
+    """The stride leaps over so much input that SAME's formula comes out well below zero."""
+    extent = c.pick(sketch.extents)
+    extent.kernel, extent.dilation, extent.extra = c.integer(1, 3), 1, c.integer(0, 1)
+    extent.stride = extent.kernel + c.integer(2, 6)
+    sketch.auto_pad = c.pick(("SAME_UPPER", "SAME_LOWER"))
+
+
 def _tiny_input(c: Choices, op: Operator, sketch: Sketch) -> None:
     more = c.pick((0, 2))
     for extent in sketch.extents:
@@ -102,6 +110,7 @@ _KINDS = Menu(
         _tiles: 5,
         _tiny_input: 3,
         _equal_counts: 2,
+        _skipping: 3,
         _empty: 4,
     }
 )

@@ -117,7 +117,9 @@ def _volume(c: Choices, sketch: Sketch, grouping: str, size: int) -> list[Target
     """Two axes that make a whole tensor this large when each has about its square root."""
     channels = "groups" if grouping == "depthwise" else c.pick(("cin", "cout"))
     *others, columns = [(extent, "steps") for extent in sketch.extents]
-    options: list[list[Target]] = [[columns, (sketch, channels)], *[[rows, columns] for rows in others[-1:]]]
+    options: list[list[Target]] = [[columns, (sketch, channels)]]
+    if others:
+        options.append([others[-1], columns])
     options.append([(sketch, "batch"), columns])
     if grouping != "depthwise":
         options.append([(sketch, "cin"), (sketch, "cout")])

@@ -74,6 +74,16 @@ def test_a_float_sum_is_exact_and_rounded_once():
     assert both(onnx_case("Conv", {}, ("FP32", (1, 1, 1)), X=x, W=w)) == [1 + 2**-23]
 
 
+def test_long_sums_that_cancel_are_still_exact():
+    random = np.random.default_rng(0)
+    x = np.ldexp(random.standard_normal((4, 150, 2)), random.integers(-40, 40, (4, 150, 2))).astype(
+        np.float32
+    )
+    x[:, 75:-1] = -x[:, :74]
+    case = onnx_case("Conv", {"pads": (1, 0)}, ("FP32", (4, 1, 2)), X=x, W=np.ones((1, 150, 2), np.float32))
+    assert all(both(case))
+
+
 def test_requantising_rounds_half_to_even_and_saturates():
     zero, one = np.int8(0), np.float32(1)
     operands = {"x": np.int8([[[1, 3, -1, 127]]]), "x_scale": one, "x_zero_point": zero}

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 import genconv
 from genconv.errors import Inexpressible
 from genconv.formats.reading import read_all
-from genconv.kernels.runtimes.lowering import as_tosa
 from genconv.kernels.adapter import Step, run_steps
+from genconv.kernels.runtimes.lowering import as_tosa
 from genconv.rules import broken_rules
 from genconv.strategies import cases
 from genconv.translate import translate

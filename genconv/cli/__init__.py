@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -44,6 +46,9 @@ for module in (corpus, findings, info):
 
 
 def main() -> NoReturn:
+    # Looking for cycles among the imported modules, early and at exit, would take a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already use every core
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

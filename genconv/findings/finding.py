@@ -42,9 +42,7 @@ class Finding(NamedTuple):
 def cpu() -> dict[str, str]:
     """The features that decide which code a kernel picks, on the machine that runs it."""
     features = import_module("numpy._core._multiarray_umath").__cpu_features__
-    names = [
-        name for name, present in features.items() if present and "_" not in name
-    ]  # without numpy's groups
+    names = [name for name, present in features.items() if present and "_" not in name]  # "_" marks a group
     return {"machine": platform.machine(), "features": " ".join(sorted(names))}
 
 

@@ -109,9 +109,7 @@ def save(
         "reproduce.py": script(named, kernel).encode(),
     }
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix=".genconv-", dir=out
-    ) as staging:  # so that none is ever half there
+    with tempfile.TemporaryDirectory(prefix=".genconv-", dir=out) as staging:  # so none is ever half there
         write_files(staging, {f"{name}/{path}": data for path, data in files.items()})
         os.rename(f"{staging}/{name}", fixture.folder)
     return fixture, True

@@ -2,15 +2,15 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
+import orjson
 
 from genconv import templates
-from genconv.dtypes import Array
 from genconv.errors import UsageError
 
 FOLDER = Path(templates.__file__).parent
@@ -58,32 +58,45 @@ def _template(chosen: Templates, name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-@cache
-def _byte_lines(indent: int) -> Array:
-    return np.array([f"{' ' * indent}{byte},\n" for byte in range(256)], object)
-
-
-_quoted = json.encoder.encode_basestring_ascii
-
-
 def flatc(value: Any, indent: int) -> str:
     """A value as flatc prints it when its key is indented this far."""
-    kind = type(value)
-    if kind is str:
-        return _quoted(value)
-    if kind is int:
-        return str(value)
-    if kind is bool:
-        return "true" if value else "false"
-    outer, inner = " " * indent, " " * (indent + 2)
+    parts: list[
+        str
+    ] = []  # joined once, since a copy of the weights at each level would cost more than the rest
+    _flatc(value, indent, parts)
+    return "".join(parts)
+
+
+def _flatc(value: Any, indent: int, parts: list[str]) -> None:
+    kind, outer, inner = type(value), " " * indent, " " * (indent + 2)
     if kind is dict:
-        fields = ",\n".join([f"{inner}{key}: {flatc(item, indent + 2)}" for key, item in value.items()])
-        return f"{{\n{fields}\n{outer}}}" if fields else f"{{\n{outer}}}"
-    if kind is bytes:  # a table look-up, since formatting each byte is 30 times slower
-        lines = "".join(_byte_lines(indent + 2)[np.frombuffer(value, np.uint8)].tolist())[:-2]
+        lead = "{\n"
+        for key, item in value.items():
+            if type(item) in (dict, list, bytes):
+                parts.append(f"{lead}{inner}{key}: ")
+                _flatc(item, indent + 2, parts)
+            else:
+                parts.append(_field(lead, key, item, indent + 2))
+            lead = ",\n"
+        parts.append(f"\n{outer}}}" if value else f"{{\n{outer}}}")
+    elif kind in (str, int, bool):
+        parts.append(json.dumps(value))
+    elif not value:
+        parts.append(f"[\n\n{outer}]")
+    elif kind is bytes:
+        numbers = orjson.dumps(np.frombuffer(value, np.uint8), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        parts += f"[\n{inner}", numbers[1:-1].replace(",", f",\n{inner}"), f"\n{outer}]"
     else:
-        lines = ",\n".join([inner + flatc(item, indent + 2) for item in value])
-    return f"[\n{lines}\n{outer}]"
+        for i, item in enumerate(value):
+            parts.append(f",\n{inner}" if i else f"[\n{inner}")
+            _flatc(item, indent + 2, parts)
+        parts.append(f"\n{outer}]")
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _field(lead: str, key: str, value: Any, indent: int) -> str:
+    """Most lines are the same in every test."""
+    return f"{lead}{' ' * indent}{key}: {flatc(value, indent)}"
 
 
 def c_string(text: str) -> str:

@@ -4,8 +4,9 @@ The `flatbuffers` package would take longer to build one graph than genconv take
 and it reads without checking bounds.
 """
 
-from functools import cache
-from struct import Struct, error, pack, pack_into, unpack_from
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from struct import Struct, error, pack, unpack_from
 from typing import Any
 
 from genconv.errors import BadFile
@@ -34,10 +35,17 @@ def _vtable(slots: tuple[int, ...]) -> bytes:
     return table + bytes(len(table) % 4)
 
 
-@cache
-def _string(text: str) -> bytes:
-    raw = text.encode(errors="replace")
-    return _U32.pack(len(raw)) + raw + bytes(4 - len(raw) % 4)
+@lru_cache(maxsize=4096)
+def _leaf(kind: str, item: Any) -> bytes:
+    """Offsets are relative, so these bytes are the same wherever they are put."""
+    if kind == "ints":
+        return pack(f"<{len(item) + 1}i", len(item), *item)
+    if kind == "string":
+        raw = item.encode(errors="replace")
+        return _U32.pack(len(raw)) + raw + bytes(4 - len(raw) % 4)
+    out = bytearray()
+    _put_vector(out, "string", item)
+    return bytes(out)
 
 
 def _put_table(out: bytearray, table: str, value: Graph) -> int:
@@ -62,20 +70,22 @@ def _put(out: bytearray, kind: str, item: Any) -> int:
     if kind == "bytes" and not len(out) % 8:
         out += bytes(4)  # the schema wants the data, which follows its length, aligned to 8
     start = len(out)
-    if kind == "string":
-        out += _string(item)
-    elif kind == "ints":
-        out += pack(f"<{len(item) + 1}i", len(item), *item)
+    if kind in ("string", "strings", "ints"):
+        out += _leaf(kind, item)
     elif kind == "bytes":
         out += _U32.pack(len(item)) + item + bytes(-len(item) % 4)
     elif kind in _TABLES:
         return _put_table(out, kind, item)
     else:
-        out += _U32.pack(len(item)) + bytes(4 * len(item))
-        element = "string" if kind == "strings" else kind[1:-1]
-        for cell, each in zip(range(start + 4, len(out), 4), item, strict=True):
-            pack_into("<I", out, cell, _put(out, element, each) - cell)
+        _put_vector(out, kind[1:-1], item)
     return start
+
+
+def _put_vector(out: bytearray, element: str, items: Sequence[Any]) -> None:
+    start = len(out)
+    out += _U32.pack(len(items)) + bytes(4 * len(items))
+    for cell, item in zip(range(start + 4, len(out), 4), items, strict=True):
+        _U32.pack_into(out, cell, _put(out, element, item) - cell)
 
 
 def decode(raw: bytes) -> Graph:
@@ -90,9 +100,8 @@ def decode(raw: bytes) -> Graph:
 class _Reader:
     def __init__(self, raw: bytes) -> None:
         self.raw = raw
-        self.allowance = 16 * len(
-            raw
-        )  # many offsets to one place could make a small file decode to a huge one
+        # Many offsets to one place could make a small file decode to a huge one.
+        self.allowance = 16 * len(raw)
 
     def table(self, table: str, at: int) -> Graph:
         raw, result = self.raw, dict[str, Any]()

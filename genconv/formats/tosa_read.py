@@ -244,9 +244,8 @@ class _Folder:
                 else None
             )
         path = self._data_file(files[name], f"{self.desc_path}: ifm_file")
-        if not path and "data_gen" not in self._table(
-            "meta"
-        ):  # Arm's runner makes such inputs when it needs them
+        # Arm's runner makes inputs that have a `data_gen` when it needs them.
+        if not path and "data_gen" not in self._table("meta"):
             raise BadFile(f"{self.desc_path}: ifm_file: {files[name]!r} is missing")
         return path
 

@@ -17,9 +17,7 @@ class Format(NamedTuple):
     specs: tuple[str, ...]  # whose operators it can hold
     render: Callable[[Stored, Templates, str], Piece]  # given the subfolder for shared files
     bundle: Callable[[str, Sequence[Any], Templates], dict[str, bytes]] | None = None
-    shared: Mapping[
-        str, Join
-    ] = {}  # the names of the files that `bundle` writes, and how shards' copies join
+    shared: Mapping[str, Join] = {}  # the names of the files that `bundle` writes, and how shards' join
 
 
 FORMATS = {

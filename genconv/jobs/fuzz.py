@@ -163,9 +163,7 @@ class Campaign:
     def _enter(self, finding: Finding) -> int:
         entry = self._save(finding, self.ran)
         for number, other in enumerate(self.entries):
-            if (
-                other.fixture.folder == entry.fixture.folder
-            ):  # the same case, so the same cause in another form
+            if other.fixture.folder == entry.fixture.folder:  # the same case: one cause in another form
                 other.known = other.known._replace(forms=(*other.known.forms, finding.cause))
                 return number
         self.entries.append(entry)

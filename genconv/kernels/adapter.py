@@ -41,9 +41,7 @@ class Adapter:
     supports: str = ""
     distribution: str = ""  # the package whose version is the kernel's
     paths: tuple[str, ...] = ("default",)  # the first is the one that `generate` cross-checks
-    load: Callable[[], object] | None = (
-        None  # imports the runtime, with its telemetry off; embedded like a step
-    )
+    load: Callable[[], object] | None = None  # imports the runtime without telemetry; embedded like a step
     forks: bool = True  # whether a process may fork after `load`, which makes a restart cheap
     env: Mapping[str, str] = field(default_factory=dict)
     slack: Mapping[str, int] = field(default_factory=dict)  # the paths that requantise in fixed point

@@ -24,9 +24,7 @@ class Rule:
     violated: Callable[[Case, Axes], object]  # given no axes where the size formulas do not apply
     provoke: Provoke | None = None  # None: recognised in files, never generated
     applies: Callable[[Signature], object] = lambda signature: True  # where it is generated
-    share: int = (
-        1  # of the negatives: 2 for a check that each operator makes itself, more if it has many parts
-    )
+    share: int = 1  # of the negatives: 2 if each operator makes the check itself, more if it has many parts
 
 
 def some_axis(rank: int, c: Choices) -> int:
@@ -45,7 +43,7 @@ def resized(case: Case, name: str, axis: int, length: int) -> Case:
 
 
 def redeclared(case: Case) -> Case:
-    """With the output that the formulas give, if any, or a kernel could refuse the case for its shape alone."""
+    """With the output that the formulas give, if any, so that a kernel has no other reason to refuse it."""
     axes = axes_of(case)
     sized = axes and all((axis.transposed or axis.stride > 0) and axis.out > 0 for axis in axes)
     return replace(case, output_shape=output_shape(case, axes)) if sized else case
