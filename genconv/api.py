@@ -58,6 +58,8 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
             raised.append(error)
             raise
 
+    if contradiction := Stored(case).misdeclared:
+        raise ValueError(f"{case.name}: {contradiction}")
     truth = Truth(case)
     hidden = case.surplus_inputs or case.surplus_outputs
     verdict = (

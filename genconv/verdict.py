@@ -72,6 +72,12 @@ class Truth:
         """Why any behaviour passes, if it does."""
         return self._outcome if isinstance(self._outcome, str) else None
 
+    def require_defined(self) -> None:
+        """For a generated case, which the strategies promise is not unpredictable."""
+        if reason := self.unpredictable:
+            name = self.case.name
+            raise OracleError(f"internal error: {name} is unpredictable ({reason}). Please report this.")
+
     @property
     def reference(self) -> Reference:
         if isinstance(self._outcome, Reference):

@@ -92,6 +92,8 @@ def _special(conv: Conv, x: Array, w: Array, bias: Array) -> Array:
     """The NaN or infinity that each output must be, else 0. Padded taps take no part."""
 
     def count(a: Array, b: Array) -> Array:
+        if not (a.any() and b.any()):
+            return np.zeros(conv.y_shape)
         return correlate(conv, a.astype(np.float64), b.astype(np.float64))
 
     x_sign, w_sign = np.sign(np.nan_to_num(x)), np.sign(np.nan_to_num(w))

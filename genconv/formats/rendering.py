@@ -60,9 +60,7 @@ def _template(chosen: Templates, name: str) -> jinja2.Template:
 
 def flatc(value: Any, indent: int) -> str:
     """A value as flatc prints it when its key is indented this far."""
-    parts: list[
-        str
-    ] = []  # joined once, since a copy of the weights at each level would cost more than the rest
+    parts: list[str] = []  # joined once, or each level would copy the weights
     _flatc(value, indent, parts)
     return "".join(parts)
 

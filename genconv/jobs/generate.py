@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import genconv
 from genconv.coverage import Coverage
-from genconv.errors import OracleError
 from genconv.formats import manifest
 from genconv.formats.output import write_files
 from genconv.formats.rendering import Templates
@@ -90,26 +89,28 @@ def _make(recipe: Recipe, root: str | None, indices: range) -> list[_Made]:
         runner.process(runner.settings[0])  # it loads its runtime while the cases are drawn
     provenance = {"source": "genconv", "version": genconv.__version__, "seed": recipe.sampler.seed}
     tests = [Stored(recipe.sampler.case(i), provenance=provenance | {"index": i}) for i in indices]
-    made = []
-    for index, test in zip(indices, tests, strict=True):
-        if reason := test.truth.unpredictable:
-            raise OracleError(
-                f"internal error: {test.case.name} is unpredictable ({reason}). Please report this."
-            )
-        names = [name for name in recipe.formats if test.case.operator.format in FORMATS[name].specs]
-        pieces = [
-            FORMATS[name].render(test, recipe.templates, part_folder(index // PART_SIZE)) for name in names
-        ]
-        written = ""
-        if root:
-            written = "".join([write_files(root, piece.files) for piece in pieces])
-            pieces = [piece._replace(files={}) for piece in pieces]
-        made.append((names[0], pieces, written))
+    # One kind of work at a time keeps the CPU's caches warm.
+    for test in tests:
+        test.truth.require_defined()
+    rendered = [_render(recipe, index, test) for index, test in zip(indices, tests, strict=True)]
+    written = [""] * len(tests)
+    if root:
+        written = ["".join([write_files(root, piece.files) for piece in pieces]) for pieces in rendered]
+        rendered = [[piece._replace(files={}) for piece in pieces] for pieces in rendered]
     rulings = cross_check(tests, recipe.kernels, every_path=False)
     return [
-        _Made(name, Outcome.of(test, ruling, pieces[0].path), pieces, written)
-        for test, ruling, (name, pieces, written) in zip(tests, rulings, made, strict=True)
+        _Made(_formats(recipe, test)[0], Outcome.of(test, ruling, pieces[0].path), pieces, inventory)
+        for test, ruling, pieces, inventory in zip(tests, rulings, rendered, written, strict=True)
     ]
+
+
+def _formats(recipe: Recipe, test: Stored) -> list[str]:
+    return [name for name in recipe.formats if test.case.operator.format in FORMATS[name].specs]
+
+
+def _render(recipe: Recipe, index: int, test: Stored) -> list[Piece]:
+    part = part_folder(index // PART_SIZE)
+    return [FORMATS[name].render(test, recipe.templates, part) for name in _formats(recipe, test)]
 
 
 def _record(index: int, made: _Made) -> dict[str, Any]:

@@ -72,19 +72,17 @@ class _Sweeper:
 
     def results(self) -> Iterator[Result]:
         ran = 0
-        for truth in self._truths():
+        for truth, result in self._cases():
             hang = self._runaway(truth)
             limit = None if hang is None else hang_limit(self.runner)  # it is not waited for again
             setting, verdict = self.runner.run_all(truth, timeout=limit)
-            case, valid = truth.case, not truth.broken
             ruling = {self.unit.kernel.name: Ruling(verdict.kind, verdict.message)}
-            errorif = next(iter(truth.broken), None)
-            outcome = Outcome(case.name, case.op, case.dtypes, errorif, macs(case), features(truth), ruling)
-            result = Result(outcome, case.signature, measures(truth.conv) if valid else None)
+            result = result._replace(outcome=result.outcome._replace(rulings=ruling))
             if verdict.failed:
                 expected = hang is not None and runs_away(verdict)
                 cause, finding = (hang, None) if expected else self._triage(truth, setting, verdict)
-                yield result._replace(cause=cause, finding=finding, layer=truth.conv.layer if valid else None)
+                layer = None if truth.broken else truth.conv.layer
+                yield result._replace(cause=cause, finding=finding, layer=layer)
                 if cause is None or not self.known[cause].sightings:
                     return
                 known = self.known[cause]
@@ -99,14 +97,18 @@ class _Sweeper:
     def _late(self) -> bool:
         return self.unit.deadline is not None and time.time() > self.unit.deadline
 
-    def _truths(self) -> Iterator[Truth]:
+    def _cases(self) -> Iterator[tuple[Truth, Result]]:
         indices = self.unit.indices
         for start in range(0, len(indices), _BATCH):
             if self._late():
                 return
             batch = [self._draw(index) for index in indices[start : start + _BATCH]]
+            # One kind of work at a time, and not between calls of the kernel, keeps the CPU's caches warm.
+            results = [_unjudged(truth) for truth in batch]
+            for truth in batch:
+                truth.require_defined()
             self.runner.prepare([truth.case for truth in batch])
-            yield from batch
+            yield from zip(batch, results, strict=True)
 
     def _draw(self, index: int) -> Truth:
         for attempt in range(_TRIES if self.unit.wanted else 1):
@@ -168,6 +170,12 @@ class _Sweeper:
         if cause is not None and not (work.macs < self.known[cause].macs and not work.named_cause.flaky):
             return cause, None
         return cause, work.finding()
+
+
+def _unjudged(truth: Truth) -> Result:
+    case, errorif = truth.case, next(iter(truth.broken), None)
+    outcome = Outcome(case.name, case.op, case.dtypes, errorif, macs(case), features(truth), {})
+    return Result(outcome, case.signature, None if errorif else measures(truth.conv))
 
 
 def match(known: list[Known], cause: Cause) -> int | None:
