@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -50,10 +51,10 @@ class Case:
 
     @property
     def signature(self) -> Signature:
-        op = self.operator
-        x, w, y = DTYPES[self.dtypes[op.x]], DTYPES[self.dtypes[op.w]], DTYPES[self.dtypes[op.y]]
-        acc = DTYPES[self.attrs["acc_type"]] if op.tosa else y if y.is_float else DTYPES["INT32"]
-        return Signature(op, Types(x, w, acc, y), self.version)
+        op, dtypes = self.operator, self.dtypes
+        return _signature(
+            op, dtypes[op.x], dtypes[op.w], self.attrs.get("acc_type"), dtypes[op.y], self.version
+        )
 
     def with_attrs(self, **attrs: Any) -> "Case":
         """A copy with these attributes set, or removed where the value is None."""
@@ -95,8 +96,14 @@ class Case:
         printer.text(repr(self))  # Hypothesis would otherwise print every element of every array
 
 
+@cache
+def _signature(op: Operator, x: str, w: str, acc: str | None, y: str, version: str | None) -> Signature:
+    acc = acc or (y if DTYPES[y].is_float else "INT32")
+    return Signature(op, Types(DTYPES[x], DTYPES[w], DTYPES[acc], DTYPES[y]), version)
+
+
 def frozen(values: Array, dtype: DType) -> Array:
     """A read-only, row-major view or copy of `values`, as cases hold them."""
     array = np.asarray(values, dtype=dtype.numpy, order="C").view()
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array

@@ -1,6 +1,7 @@
 """Sums of products over a convolution's windows, by matrix products in blocks of bounded size."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -10,6 +11,7 @@ from genconv.conv import Axis, Conv
 from genconv.dtypes import Array
 
 BLOCK = 1 << 18  # elements gathered at a time: about what a second-level cache holds
+_OUTSIDE = -(1 << 32)  # keeps a flat position negative, whatever the other axes add
 
 
 def correlate(conv: Conv, x: Array, w: Array) -> Array:
@@ -26,16 +28,25 @@ def correlate(conv: Conv, x: Array, w: Array) -> Array:
     return y.transpose(0, rank + 1, *range(1, rank + 1))
 
 
-def windows(axes: tuple[Axis, ...], outputs: list[Array]) -> Array:
-    """Flat input positions for a grid of outputs, as [output, tap]. Padding reads position -1."""
-    cells = prod([axis.size for axis in axes])
-    flat = np.zeros((1, 1), np.intp)
-    for axis, wanted in zip(axes, outputs, strict=True):
-        sources = axis.sources(wanted)
-        sources[sources < 0] = -cells - 1  # keeps the flat position negative whatever the other axes add
-        flat = (flat * axis.size)[:, None, :, None] + sources[:, None, :]
-        flat = np.maximum(flat.reshape(-1, flat.shape[2] * flat.shape[3]), -1)
-    return flat
+def _windows(axes: tuple[Axis, ...], box: tuple[slice, ...]) -> Array:
+    """Flat input positions for a box of outputs, as [output, tap]. Padding reads position -1."""
+    flat, *others = [
+        (_remembered if axis.kernel * (cut.stop - cut.start) < 512 else _sources)(axis, cut.start, cut.stop)
+        for axis, cut in zip(axes, box, strict=True)
+    ]
+    for axis, sources in zip(axes[1:], others, strict=True):
+        flat = (np.maximum(flat, _OUTSIDE) * axis.size)[:, None, :, None] + sources[:, None, :]
+        flat = flat.reshape(-1, flat.shape[2] * flat.shape[3])
+    return np.maximum(flat, -1)
+
+
+def _sources(axis: Axis, start: int, stop: int) -> Array:
+    sources = axis.sources(np.arange(start, stop))
+    sources[sources < 0] = _OUTSIDE
+    return sources
+
+
+_remembered = lru_cache(maxsize=4096)(_sources)
 
 
 def _tiles(sizes: list[int], budget: int) -> Iterator[tuple[slice, ...]]:
@@ -69,7 +80,7 @@ def _gather(conv: Conv, x: Array, w: Array) -> Array:
     # Large weights need enough rows in each product to be worth loading.
     rows = max(BLOCK // max(taps * groups * cin, channels), min(cout, 256))
     for box in _tiles([batch, *outs], rows):
-        table = windows(conv.axes, [np.arange(cut.start, cut.stop) for cut in box[1:]])
+        table = _windows(conv.axes, box[1:])
         patches = cells[box[0]].take(table, axis=1, mode="wrap").reshape(-1, taps, groups, cin)
         sums = y[box].reshape(-1, groups, cout)  # a view, since boxes are contiguous
         if depthwise:

@@ -15,6 +15,7 @@ from genconv.versions import LATEST, VERSIONS
 
 IDENTIFIER = b"TOSA"
 _TABLES = tables(VERSIONS[LATEST])
+_SLOTS = {table: [(slot, *field) for slot, field in enumerate(fields)] for table, fields in _TABLES.items()}
 _CODES = {kind: {name: code for code, name in values.items()} for kind, values in ENUMS.items()}
 _U32 = Struct("<I")
 
@@ -51,9 +52,8 @@ def _leaf(kind: str, item: Any) -> bytes:
 def _put_table(out: bytearray, table: str, value: Graph) -> int:
     """Append a table and, after it, all that it points to. Returns its position."""
     slots, cells, children = [], [], []
-    for slot, (name, kind, default) in enumerate(_TABLES[table]):
-        item = value.get(name, default)
-        if item != default:
+    for slot, name, kind, default in _SLOTS[table]:
+        if (item := value.get(name, default)) != default:
             slots.append(slot)
             if default is None:
                 children.append((4 * len(slots), value["attribute_type"] if kind == "union" else kind, item))

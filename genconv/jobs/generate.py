@@ -21,7 +21,7 @@ from genconv.kernels.runner import runner_for
 from genconv.kernels.spec import Kernel
 from genconv.sampling import Sampler
 
-_UNIT = 25  # cases
+_UNIT = 50  # cases
 
 
 @dataclass(frozen=True)
