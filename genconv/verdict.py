@@ -20,7 +20,8 @@ from genconv.rules import broken_rules, open_corner
 
 PASS, SKIP = "pass", "skip"
 REFUSED = "refused a valid case: "
-_ARBITRATED_TERMS = 20_000  # how much work the literal oracle does on one disagreement
+_ARBITRATED_TERMS = 1_000  # how much work the literal oracle does on one disagreement
+_ELEMENT_TERMS = 20  # what an element costs it beside its terms
 
 
 class Tolerance(NamedTuple):
@@ -189,10 +190,13 @@ def _has_subnormals(conv: Conv) -> bool:
 
 
 def arbitrate(truth: Truth, verdict: Verdict) -> Verdict:
-    """Before a mismatch is reported, have the literal oracle recompute the elements that differ."""
+    """Before a mismatch is reported, have the literal oracle recompute the elements that differ.
+
+    Where they are many, it takes the first, which the message quotes, and others spread evenly.
+    """
     if verdict.wrong is not None:
         places = np.flatnonzero(verdict.wrong)
-        step = -(-len(places) * truth.conv.taps // _ARBITRATED_TERMS) or 1
+        step = -(-len(places) * (truth.conv.taps + _ELEMENT_TERMS) // _ARBITRATED_TERMS) or 1
         for place in places[::step]:
             index = tuple(int(i) for i in np.unravel_index(place, verdict.wrong.shape))
             slow, fast = literal.element(truth.case, index), truth.reference.output[index].item()

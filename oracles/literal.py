@@ -119,10 +119,10 @@ def _float_sum(pairs: list[tuple[float, float]], dtype: DType) -> float:
     special = [x * w for x, w in pairs if not math.isfinite(x * w)]
     if special:
         return sum(special)  # infinities and NaNs swallow every finite term
-    exact = sum((Fraction(x) * Fraction(w) for x, w in pairs), Fraction(0))
-    binade = Fraction(dtype.min_normal)
-    while 2 * binade <= abs(exact):
-        binade *= 2
+    # A product of two 32-bit floats is exact in a 64-bit one, and a whole multiple of 2^-298.
+    multiples = sum(int(x * w * 2.0**298) for x, w in pairs)
+    exact = Fraction(multiples, 2**298)
+    binade = max(Fraction(2) ** (multiples.bit_length() - 1 - 298), Fraction(dtype.min_normal))
     ulp = binade / 2**dtype.fraction
     rounded = float(round(exact / ulp) * ulp)
     return rounded if abs(rounded) <= dtype.largest else math.copysign(math.inf, rounded)
