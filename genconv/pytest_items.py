@@ -45,10 +45,7 @@ class CaseFile(pytest.File):
         except GenconvError as error:
             raise self.CollectError(str(error)) from None
         recorded = fixture.record["kernel"] if fixture else ""
-        for number, test in enumerate(read(self.path)):
-            if isinstance(test, Unread) and test.why in ("other", "foreign"):
-                continue
-            name = test.case.name if isinstance(test, Stored) else f"unread-{number}"
+        for name, test in self._tests():
             for kernel in self.kernels or [recorded]:
                 mine = fixture if kernel == recorded else None
                 item = CaseItem.from_parent(
@@ -60,6 +57,17 @@ class CaseFile(pytest.File):
                     item.add_marker(pytest.mark.xfail(reason=reason, raises=KernelFailure, strict=False))
                 yield item
 
+    def _tests(self) -> Iterator[tuple[str, Stored | Unread | None]]:
+        """A TOSA convolution is named for its folder, so it is not read until it runs."""
+        if "conv" in self.path.parent.name and self.path.with_name("desc.json").exists():
+            yield self.path.parent.name, None
+            return
+        for number, test in enumerate(read(self.path)):
+            if isinstance(test, Stored):
+                yield test.case.name, replace(test, source=None)
+            elif test.why not in ("other", "foreign"):
+                yield f"unread-{number}", test
+
 
 class KernelFailure(AssertionError):
     pass
@@ -67,17 +75,18 @@ class KernelFailure(AssertionError):
 
 class CaseItem(pytest.Item):
     def __init__(
-        self, *, test: Stored | Unread, kernel: str, fixture: fixtures.Fixture | None, **arguments: Any
+        self, *, test: Stored | Unread | None, kernel: str, fixture: fixtures.Fixture | None, **arguments: Any
     ) -> None:
         super().__init__(**arguments)
         self.test, self.kernel, self.fixture = test, kernel, fixture
 
     def runtest(self) -> None:
-        if isinstance(self.test, Unread):
-            if self.test.bad:
-                raise GenconvError(self.test.message)
-            pytest.skip(self.test.message)
-        test = replace(self.test)  # a copy, so that the oracle's arrays do not stay for the whole session
+        test = self.test or next(read(self.path))
+        if isinstance(test, Unread):
+            if test.bad:
+                raise GenconvError(test.message)
+            pytest.skip(test.message)
+        test = replace(test)  # a copy, so that the oracle's arrays do not stay for the whole session
         ruling = rule_on(
             test, _kernel(self.kernel, self.config), self.fixture.setting if self.fixture else None
         )

@@ -1,16 +1,24 @@
 """A real Dask scheduler with two workers on loopback."""
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
 from tests.helpers import KERNELS, contents
 
 pytestmark = pytest.mark.external
+
+
+def kill(process):
+    """With its children, or a nanny would outlive its worker."""
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.fixture
@@ -21,16 +29,16 @@ def cluster(tmp_path_factory):
         def start(words):
             folder = tmp_path_factory.mktemp("dask")
             process = stack.enter_context(
-                subprocess.Popen(words.split(), cwd=folder, stderr=subprocess.DEVNULL)
+                subprocess.Popen(words.split(), cwd=folder, stderr=subprocess.DEVNULL, process_group=0)
             )
-            stack.callback(process.kill)
+            stack.callback(kill, process)
             return process, folder
 
         _, folder = start("dask scheduler --host 127.0.0.1 --port 0 --no-dashboard --scheduler-file at.json")
         while not ((folder / "at.json").exists() and (text := (folder / "at.json").read_text())):
             time.sleep(0.1)
         address = json.loads(text)["address"]
-        worker = f"dask worker {address} --host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard"
+        worker = f"dask worker {address} --host 127.0.0.1 --nthreads 1 --no-dashboard"
         yield address, [start(worker)[0] for _ in range(2)]
 
 
@@ -42,7 +50,7 @@ def test_a_worker_that_dies_loses_and_doubles_nothing(genconv, tmp_path, cluster
         while len(list(tmp_path.glob("remote/**/desc.json"))) < 200 and run.poll() is None:
             time.sleep(0.05)
         assert run.poll() is None
-        workers[0].kill()
+        kill(workers[0])
     assert run.returncode == 0
     assert contents(tmp_path / "remote") == contents(tmp_path / "local")
 

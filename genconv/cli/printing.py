@@ -93,9 +93,13 @@ def _headline(command: str, s: Summary) -> str:
     took = f"in {s['seconds']:.1f} s"
     if command in ("generate", "convert", "merge"):
         written = s["passed"] if command == "convert" else s["cases"]
-        return f"Wrote {written:,} cases to {s['out']} ({s['bytes'] / 1e6:.1f} MB) {took}"
+        return f"Wrote {_cases(written)} to {s['out']} ({s['bytes'] / 1e6:.1f} MB) {took}"
     counts = ", ".join(f"{s[key]:,} {key}" for key in ("passed", "failed", "skipped"))
-    return f"{s['cases']:,} cases {took}: {counts}" + ", interrupted" * s.get("interrupted", False)
+    return f"{_cases(s['cases'])} {took}: {counts}" + ", interrupted" * s.get("interrupted", False)
+
+
+def _cases(number: int) -> str:
+    return f"{number:,} case{'s' * (number != 1)}"
 
 
 def _counted(counts: Mapping[str, int]) -> str:
@@ -122,7 +126,7 @@ def _rows(command: str, s: Summary) -> Iterator[tuple[str, str]]:
         )
         yield from _skips(s["skips"].get(kernel, {}))
     yield from _skips(s.get("skips", {}).get("genconv", {}))
-    if coverage := s.get("coverage"):
+    if (coverage := s.get("coverage")) and s["cases"] > 1:
         values, pairs = coverage["values"], coverage["pairs"]
         share = pairs["reached"] / max(pairs["feasible"], 1)
         reached = f"{values['reached']} of {values['feasible']} feature values and ERRORIF rules"
