@@ -1,4 +1,4 @@
-"""The docs' commands and code run, in the order of each page. A `bash` block is one that needs more than that."""
+"""The docs' commands and code run, page by page. A `bash` block is one that installs or serves."""
 
 import re
 import shutil
