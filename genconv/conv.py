@@ -159,6 +159,17 @@ class Conv(NamedTuple):
         return prod(self.y_shape) * self.taps
 
     @property
+    def confines_nan(self) -> bool:
+        """Whether no usual method has cause to multiply an input by a zero that it inserted in the kernel.
+
+        Only then does ONNX, which has no `local_bound`, fix the outputs that a NaN or infinity spoils.
+        """
+        return all(
+            a.dilation == 1 and (a.kernel == a.stride == 1 if a.transposed else a.kernel == 1 or a.stride > 1)
+            for a in self.axes
+        )
+
+    @property
     def x_offset(self) -> int:
         """The input's zero point."""
         return 0 if self.x_zp is None else int(self.x_zp.item())

@@ -60,10 +60,7 @@ def suits(pattern: str, conv: Conv, profile: Profile) -> bool:
         return True
     if profile.finite or not conv.x.size:
         return False
-    if conv.op.tosa:
-        return conv.signature.version == "1.0"
-    # ONNX has no `local_bound` to forbid methods that multiply a NaN by a zero that they inserted.
-    return all(a.dilation == 1 and (a.kernel == 1 or (a.stride > 1 and not a.transposed)) for a in conv.axes)
+    return conv.signature.version == "1.0" if conv.op.tosa else conv.confines_nan
 
 
 def _patterned(c: Choices, noise: Noise, pattern: str, conv: Conv) -> tuple[Array, Array]:

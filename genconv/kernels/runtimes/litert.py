@@ -10,7 +10,14 @@ from genconv.dtypes import FP16, INT8, INT32, UINT8, Array
 from genconv.errors import Inexpressible
 from genconv.kernels.adapter import OTHER_PATH, Adapter, Setting, Step
 from genconv.kernels.runtimes.litert_model import load_litert, run_litert
-from genconv.kernels.runtimes.lowering import cropped, framed, transposed, with_bias, without_axes
+from genconv.kernels.runtimes.lowering import (
+    cropped,
+    framed,
+    transposed,
+    with_bias,
+    without_axes,
+    without_local_bound,
+)
 from genconv.lowering import lower
 from genconv.operators import Signature, Types
 from genconv.rules import broken_rules
@@ -98,7 +105,7 @@ def _lowered(case: Case, broken: tuple[str, ...]) -> Conv:
     if op.transposed and "OutputSizeNotPositive" in broken:
         raise Inexpressible(_NO_FORM)
     if op.tosa or "StrideSmallerOne" not in broken:
-        conv = lower(case)
+        conv = lower(case) if broken else without_local_bound(case)
     else:
         conv = lower(case.with_attrs(strides=None))
         conv = conv.with_axes(

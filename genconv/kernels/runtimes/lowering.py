@@ -49,6 +49,14 @@ def cropped(y: Any, crops: list[tuple[int, int]]) -> Any:
     return y[:, :, *[slice(a, size - b) for (a, b), size in zip(crops, y.shape[2:], strict=True)]]
 
 
+def without_local_bound(case: Case) -> Conv:
+    """A valid case, for a runtime that cannot be told TOSA's `local_bound`."""
+    conv = lower(case)
+    if conv.local_bound and conv.types.x.is_float and not (conv.confines_nan or np.isfinite(conv.x).all()):
+        raise Inexpressible("only local_bound says how far its NaN may spread")
+    return conv
+
+
 def as_onnx(case: Case) -> tuple[Case, list[Step]]:
     """An ONNX case with the same result, and the steps from its output to that of `case`.
 
@@ -58,7 +66,7 @@ def as_onnx(case: Case) -> tuple[Case, list[Step]]:
         return case, []
     if broken_rules(case):
         raise Inexpressible("a TOSA ERRORIF test has no ONNX form")
-    conv = lower(case)
+    conv = without_local_bound(case)
     conv, steps = _float_form(conv) if conv.types.y.is_float else _integer_form(conv)
     return lift(conv, case.name), [*steps, Step(transposed, {"order": (0, *range(2, conv.x.ndim), 1)})]
 

@@ -9,7 +9,7 @@ from genconv.conv import Axis, Conv, Requant
 from genconv.dtypes import INT8, INT32, UINT8, Array
 from genconv.errors import Inexpressible, Unpredictable
 from genconv.kernels.adapter import OTHER_PATH, Adapter, Setting, Step
-from genconv.kernels.runtimes.lowering import cropped, framed, transposed, with_bias
+from genconv.kernels.runtimes.lowering import cropped, framed, transposed, with_bias, without_local_bound
 from genconv.lowering import axes_of, lower, swap_channels
 from genconv.operators import Signature, Types
 from genconv.oracles.integers import TIE_BAND, accumulate
@@ -51,12 +51,14 @@ def run_torch(
     options: dict[str, Any],
     channels_last: bool,
     onednn: bool,
+    nnpack: bool,
     threads: int,
 ) -> Any:
     import torch
 
     torch.set_num_threads(threads)
     torch.backends.mkldnn.enabled = onednn
+    torch.backends.nnpack.set_flags(nnpack)
     x, w, bias = (None if array is None else torch_tensor(array) for array in (x, w, bias))
     if channels_last:
         layout = torch.channels_last if x.ndim == 4 else torch.channels_last_3d
@@ -135,6 +137,8 @@ def _plan(case: Case, setting: Setting) -> list[Step]:
     if conv.requant:
         return _quantised(conv, conv.requant, arguments, path, broken)
     arguments |= {"bias": conv.bias, "channels_last": path == "channels-last", "onednn": path != "no-onednn"}
+    # NNPACK's FFT mixes whole tiles, which only ONNX's bound allows, and only for a window of several taps.
+    arguments["nnpack"] = bool(not op.tosa and conv.taps > conv.cin and np.isfinite(conv.x).all())
     if op.tosa and not broken:
         finish.append(Step(transposed, {"order": (0, *range(2, rank + 2), 1)}))
     return [Step(run_torch, arguments), *finish]
@@ -144,7 +148,7 @@ def _lowered(case: Case, broken: tuple[str, ...]) -> tuple[Conv, dict[str, Any]]
     """The convolution, and the options of a negative that torch is given exactly as they are written."""
     op, attrs = case.operator, case.attrs
     if not broken:
-        return lower(case), {}
+        return without_local_bound(case), {}
     if not _FAULTS.issuperset(broken) or (op.tosa and "ChannelMismatch" in broken):
         raise Inexpressible(_NO_FORM)
     if op.tosa:
