@@ -5,7 +5,6 @@ from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
-from unittest import SkipTest
 
 import numpy as np
 
@@ -46,7 +45,8 @@ def expected(case: Case) -> Array:
 def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack: int = 0) -> None:
     """Call `kernel` in this process, and raise `AssertionError` unless it does what the spec says.
 
-    A case that the kernel does not support is discarded under `@given`, and skips the test elsewhere.
+    A case that the kernel does not support is discarded under `@given`. Elsewhere it gives a warning, since
+    skipping the test would hide the failures of a loop's later cases.
     """
     __tracebackhide__ = True
     case, raised = as_case(case), list[Exception]()
@@ -74,7 +74,7 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
 
         if hypothesis.currently_in_test_context():
             hypothesis.reject()
-        raise SkipTest(verdict.message)
+        warnings.warn(f"the kernel skipped a case: {verdict.message}", stacklevel=2)
 
 
 def as_case(case: Any) -> Case:

@@ -20,6 +20,7 @@ OPERAND_DTYPES = tuple(
     if any(dtype in row[:2] for op in OPERATORS.values() for row in allowed_types(op, LATEST))
 )
 _UNLIMITED = 1 << 31
+_MOST_WEIGHTS = 1 << 26  # in the smallest case that a profile allows
 _RANGES = ("kernel", "stride", "dilation", "pad", "channels", "groups", "batch")
 
 Measures = dict[str, tuple[int, int]]
@@ -70,6 +71,12 @@ class Profile:
         profile = cls(**{key: _parse(key, value) for key, value in _named(settings).items()})
         if not profile.signatures:
             raise UsageError(profile._why_empty())
+        rank = max(rank for s in profile.signatures for rank in s.op.ranks if rank in profile.ranks)
+        if (weights := profile.kernel.low**rank * profile.channels.low**2) > _MOST_WEIGHTS:
+            raise UsageError(
+                f"with {rank} spatial axes, the least kernel and channels make {weights:,} weights, "
+                f"which is past the limit of {_MOST_WEIGHTS:,}"
+            )
         return profile
 
     @classmethod

@@ -1,14 +1,15 @@
 """A file of convolution tests as pytest items: one for each case and kernel."""
 
 from collections.abc import Iterator
+from contextlib import chdir, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from genconv.errors import GenconvError
+from genconv.errors import GenconvError, UsageError
 from genconv.findings import fixtures
 from genconv.formats.reading import read
 from genconv.formats.stored import Stored, Unread
@@ -20,10 +21,15 @@ from genconv.verdict import SKIP
 
 
 @cache
-def _kernel(text: str, config: pytest.Config) -> Kernel:
+def _kernel(text: str, config: pytest.Config, fixtures_folder: Path | None) -> Kernel:
+    """A fixture names its kernel's file from where it was found, which is likely a folder above it."""
     config.add_cleanup(close_runners)
     timeout = float(config.getini("genconv_timeout") or 0) or None
-    return Kernel.parse(text, timeout=timeout, slack=Profile.read().rounding_slack)
+    parse = partial(Kernel.parse, text, timeout=timeout, slack=Profile.read().rounding_slack)
+    for folder in (Path.cwd(), *fixtures_folder.parents) if fixtures_folder else ():
+        with chdir(folder), suppress(UsageError):
+            return parse(folder=str(folder))
+    return parse()
 
 
 @cache
@@ -87,9 +93,8 @@ class CaseItem(pytest.Item):
                 raise GenconvError(test.message)
             pytest.skip(test.message)
         test = replace(test)  # a copy, so that the oracle's arrays do not stay for the whole session
-        ruling = rule_on(
-            test, _kernel(self.kernel, self.config), self.fixture.setting if self.fixture else None
-        )
+        kernel = _kernel(self.kernel, self.config, self.path.parent.parent if self.fixture else None)
+        ruling = rule_on(test, kernel, self.fixture.setting if self.fixture else None)
         if ruling.kind == SKIP:
             pytest.skip(ruling.message)
         if ruling.kind == "bad-test":

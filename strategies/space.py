@@ -33,6 +33,8 @@ _TYPE_WEIGHTS = {
     "u8 i8 i32 u8": 16,
     "i8 i8 i32 i8": 16,
 }
+# Hypothesis can seldom shrink from one family to another, but it can lower this limit on a case's MACs.
+_CAPS = Menu({4: 1, 16: 1, 64: 1, 512: 1, 4096: 1, 0: 45})
 
 
 def _type_weight(signature: Signature) -> int:
@@ -94,13 +96,15 @@ class Space:
     def draw(self, c: Choices) -> Case:
         if self.negatives and c.chance(round(100 * self.negatives)):
             return self.negative(*c.pick(self.breakable), c)
-        return self.valid(c)
+        return self.valid(c, cap=c.pick(_CAPS))
 
-    def valid(self, c: Choices, signature: Signature | None = None, family: Family | None = None) -> Case:
+    def valid(
+        self, c: Choices, signature: Signature | None = None, family: Family | None = None, cap: int = 0
+    ) -> Case:
         signature = signature or c.pick(self.menu)
         if family is None and self.layers:
             family = model_layers.around([layer for layer in self.layers if self.fits(layer, signature)])
-        conv, pattern = valid.draw(c, signature, self.profile, family)
+        conv, pattern = valid.draw(c, signature, self.profile, family, cap)
         return _named(lift(conv, pattern=pattern))
 
     def negative(self, rule: Rule, signatures: tuple[Signature, ...], c: Choices) -> Case:

@@ -13,6 +13,7 @@ from genconv.strategies import data_sets, float_data, integer_data
 from genconv.strategies.families import Family, layer, plain
 from genconv.strategies.fitting import MIN_ELEMENTS, fit
 from genconv.strategies.lookalikes import lookalike
+from genconv.strategies.sketch import Budget
 from genconv.strategies.stretches import long_sum, stretched
 from genconv.versions import tosa_version
 
@@ -24,13 +25,17 @@ DATA_SET = "data set"
 _NOTHING = np.zeros((), np.int8)
 
 
-def draw(c: Choices, signature: Signature, profile: Profile, family: Family | None) -> tuple[Conv, str]:
+def draw(
+    c: Choices, signature: Signature, profile: Profile, family: Family | None, cap: int = 0
+) -> tuple[Conv, str]:
     """A convolution, and the name of its data pattern."""
     op = signature.op
     data = float_data if signature.types.x.is_float else integer_data
     pattern = c.pick(data.patterns_for(signature))
     family = family or c.pick(_WIDE_FAMILIES if signature.types.x is INT16 else _FAMILIES)
     sketch = family(c, signature, [rank for rank in op.ranks if rank in profile.ranks])
+    if cap:
+        sketch.budget, sketch.keep = Budget(cap, cap), []
     shape, auto_pad = fit(sketch, op, profile)
     if sketch.empty and not op.tosa and profile.batch.low == 0:
         shape = _emptied(c, shape, auto_pad, profile)

@@ -33,7 +33,7 @@ def run_vectors(tmp_path, *sources):
 
 def test_c_vectors_of_every_type_pass_a_correct_kernel(genconv, tmp_path):
     genconv("--count", 80, "--format", "c", *QUICK)
-    done = run_vectors(tmp_path, *(ROOT / "benchmarks/held_out").glob("*.c"))
+    done = run_vectors(tmp_path, *(ROOT / "benchmarks/held_out/src").glob("*.c"))
     assert done.returncode == 0 and int(done.stdout.split()[0]) > 75, done.stdout
 
 

@@ -76,6 +76,14 @@ def test_each_bug_gives_one_fixture_whatever_the_jobs(genconv, tmp_path):
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+@pytest.mark.parametrize(("name", "filters", "macs"), [("index_in_8_bits", VALID, 257), ("clips", INT8, 3)])
+def test_a_bug_that_many_shapes_reach_still_gives_one_fixture(genconv, name, filters, macs):
+    (failure,) = genconv("fuzz", "--kernel", f"misbehaving.py:{name}", "--count", 100, *filters, status=1)[
+        "failures"
+    ]
+    assert failure["macs"] <= macs
+
+
 def test_finding_it_again_adds_nothing_and_keeps_an_edit(genconv, tmp_path):
     search = ("fuzz", "--kernel", "misbehaving.py:last_channel_of_17", "--count", 60, "--negatives", 0)
     (first,) = genconv(*search, "--seed", 1, status=1)["failures"]
@@ -145,7 +153,7 @@ def test_nightly_is_red_only_for_a_new_finding_and_says_when_one_is_fixed(gencon
     assert genconv(*job, status=1)["new"][0]["case"] == new["case"]
     (stored / "known.toml").write_text(f'{new["case"]} = "ticket 12"\n')
     assert [row["message"] for row in genconv(*job)["known"]] == ["ticket 12"]
-    assert status_of(tmp_path, "pytest", stored) == 0
+    assert status_of(stored, "pytest") == 0
     (tmp_path / "fixed").touch()
     assert len(genconv(*job)["fixed"]) == 1
     assert re.search(r"### Fixed \(1\)", (out / "summary.md").read_text())

@@ -102,6 +102,7 @@ def test_filters_and_the_profile_steer_the_corpus(genconv, tmp_path):
         ("--op conv2", "Did you mean CONV2D?"),
         ("--kernel onnxrutime", "Did you mean onnxruntime?"),
         ("--tosa-version 0.9", "0.80, 1.0"),
+        ("--out=", "give a dot"),
         ("--shard 3/2", "such as 2/4"),
     ],
 )

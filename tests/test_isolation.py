@@ -58,6 +58,15 @@ def test_a_c_kernel_is_guarded(genconv, mixed, fault, words):
     assert [words in failure["message"] for failure in failures] == [True] * 4
 
 
+def test_a_missing_script_is_not_taken_for_a_refusal(genconv, mixed):
+    assert "no file gone.py" in genconv("check", mixed, "--kernel", "python gone.py", status=2, text=True)
+
+
+def test_junit_overwrites_no_test(genconv, mixed):
+    genconv("check", mixed, "--junit", mixed / "0/test.json", status=2)
+    assert genconv("check", mixed, "--junit", "new/results.xml")["passed"] == 4
+
+
 def test_a_command_never_sees_the_expected_output(genconv, mixed):
     result = genconv("check", mixed, "--kernel", "cp {}/expected-0.npy {}/output.npy", status=1)
     assert [failure["kind"] for failure in result["failures"]] == ["crash"] * 4

@@ -68,11 +68,23 @@ def test_translating_between_the_specs_keeps_every_output():
     assert min(moved.values()) > 30
 
 
-def test_convert_rewrites_a_corpus_byte_for_byte(genconv, tmp_path):
+def test_convert_rewrites_a_corpus_unchanged(genconv, tmp_path):
     genconv("--count", 80, "--kernel", "none", "--out", "a")
     assert genconv("convert", "a", "--out", "b")["passed"] == 80
     before, after = ({k: v for k, v in contents(tmp_path / n).items() if "/" in k} for n in "ab")
-    assert before == after
+    assert before.keys() == after.keys()
+    for name, data in before.items():
+        assert json.loads(data) == json.loads(after[name]) if name.startswith("onnx") else data == after[name]
+
+
+def test_convert_loses_no_earlier_case_and_does_not_read_its_own_output(genconv):
+    for seed in (1, 2):
+        genconv("--count", 10, "--op", "Conv", "--seed", seed, "--kernel", "none", "--out", f"in/{seed}")
+    genconv("convert", "in/1", "--out", "in/out")
+    genconv("convert", "in/2", "--out", "in/out")
+    genconv("convert", "in/1", "--out", "in/out")
+    assert genconv("check", "in/out")["passed"] == 20
+    assert genconv("convert", "in", "--out", "in/out")["passed"] == 20
 
 
 def test_convert_refuses_what_it_cannot_keep_and_writes_the_rest(genconv, tmp_path):

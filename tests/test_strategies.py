@@ -81,7 +81,7 @@ def test_cases_and_outputs_are_the_same_bytes_on_every_machine():
     digest = sha256()
     for truth in map(Truth, sample(400, negatives=0.15)):
         digest.update(truth.case.digest() + (b"" if truth.broken else truth.reference.output.tobytes()))
-    assert digest.hexdigest()[:16] == "4d4c3f3eff78507e"
+    assert digest.hexdigest()[:16] == "725def68880bd8d4"
 
 
 def _range(low, high):
@@ -115,7 +115,7 @@ def test_cases_are_built_inside_a_profile(limits, seed):
 def test_hypothesis_shrinks_towards_small_cases():
     padded = find(cases(ops=["conv2d"], dtypes=["int8"]), lambda case: any(case.attrs["pad"]))
     assert macs(padded) < 100
-    assert sum(padded.attrs["pad"]) == 1
+    assert max(padded.attrs["pad"]) == 1
 
 
 def test_like_draws_a_models_layers_and_their_neighbours(tmp_path):

@@ -79,6 +79,14 @@ def test_assert_conforms_passes_a_correct_kernel_and_discards_what_it_skips(case
     assert genconv.assert_conforms(make_kernel(), case) is None
 
 
+def test_assert_conforms_only_warns_of_a_skip_so_that_a_loop_goes_on():
+    def nothing(case):
+        raise NotImplementedError("not yet")
+
+    with pytest.warns(match="not yet"):
+        genconv.assert_conforms(nothing, sample(1)[0])
+
+
 def test_assert_conforms_fails_on_a_shrunk_case():
     seen = []
 

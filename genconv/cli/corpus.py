@@ -52,15 +52,18 @@ def check(**options: Any) -> int:
 
     selection, kernels = o.selection_of(options), o.kernels_of(options, Profile.read(options["profile"]))
     tests: list[Test] = []
+    if (report := options["junit"]) and report.is_file() and report.read_bytes()[:5] not in (b"<?xml", b""):
+        raise UsageError(f"{report} is in the way, and is no XML file. Choose another --junit.")
 
     def watch(result: Any) -> None:
         advance(1)
-        tests.extend(junit_tests(result) if options["junit"] else ())
+        tests.extend(junit_tests(result) if report else ())
 
     with progress() as advance, o.pool_of(options) as pool:
         summary = check(selection, kernels, pool, watch)
-    if options["junit"]:
-        options["junit"].write_bytes(junit("genconv check", tests))
+    if report:
+        report.parent.mkdir(parents=True, exist_ok=True)
+        report.write_bytes(junit("genconv check", tests))
     return finish("check", summary, options) or int(summary["failed"] > 0)
 
 

@@ -20,8 +20,17 @@ Options = dict[str, Any]
 Decorator = Callable[[Any], Any]
 
 FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 POSITIVE = click.IntRange(1)
+
+
+class _Folder(click.Path):
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if not value:  # as from a shell variable that is not set
+            self.fail("it is empty. For this folder, give a dot.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+FOLDER = _Folder(file_okay=False, path_type=Path)
 
 
 def together(*decorators: Decorator) -> Decorator:

@@ -15,7 +15,7 @@ import numpy as np
 from genconv.conv import Conv
 from genconv.findings import edits
 from genconv.findings.knobs import Knob, knobs
-from genconv.findings.mistakes import SATURATION
+from genconv.findings.mistakes import ROUNDING, SATURATION
 from genconv.operators import Signature
 from genconv.oracles.integers import accumulate
 from genconv.verdict import REFUSED, Truth, Verdict
@@ -61,7 +61,7 @@ def scope_of(signature: Signature) -> str:
 
 
 def _family(signature: Signature) -> str:
-    return " x ".join(d.name if d.is_float else f"{d.bits}-bit" for d in signature.types[:2])
+    return " x ".join(d.name if d.is_float else f"{max(d.bits, 8)}-bit" for d in signature.types[:2])
 
 
 def _words(verdict: Verdict) -> str:
@@ -120,7 +120,7 @@ class Cause(NamedTuple):
             return (self.flaky, self.kind, self.rules) == (other.flaky, other.kind, other.rules)
         loose = bool(self.values or other.values)
         mine, theirs = self._needs(loose), other._needs(loose)
-        if self.mistake == other.mistake == SATURATION or (HUGE in mine and HUGE in theirs):
+        if (self.mistake == other.mistake in (SATURATION, ROUNDING)) or HUGE in mine.keys() & theirs.keys():
             return self.kind == other.kind
         if self.words and self.words == other.words and (mine.keys() & theirs.keys()) - {"windows"}:
             return True

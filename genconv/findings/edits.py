@@ -71,6 +71,15 @@ def ungrouped(conv: Conv) -> Iterator[Conv]:
             yield keep_cin(first, np.arange(conv.x.shape[1]))._replace(x=conv.x)
 
 
+def as_row(conv: Conv, length: int) -> Conv:
+    """One channel of this length under one tap."""
+    first = np.arange(1)
+    conv = keep_cout(keep_cin(keep_groups(conv, first), first), first)
+    rank, unit = len(conv.axes), Axis(1, transposed=conv.op.transposed)
+    x, w = (np.zeros((1,) * (rank + 1) + (size,), a.dtype) for a, size in ((conv.x, length), (conv.w, 1)))
+    return refilled(conv.with_axes([unit] * (rank - 1) + [unit._replace(size=length)])._replace(x=x, w=w))
+
+
 def with_axis(conv: Conv, i: int, axis: Axis, first: int = 0, tap: int = 0, step: int = 1) -> Iterator[Conv]:
     """`conv` with another axis, if that is usable. It keeps every `step`-th input from `first`, and the taps
     from `tap` on."""

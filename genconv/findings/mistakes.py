@@ -14,7 +14,7 @@ from genconv.oracles import integers
 from genconv.oracles.sums import terms
 from genconv.verdict import Truth, compare
 
-SATURATION = "16-bit saturation"
+SATURATION, ROUNDING = "16-bit saturation", "rounding some values to their farther neighbour"
 # A mistake yields variants: either another convolution, or the accumulators that come of it.
 Mistake = Callable[[Conv], Iterator[Conv | Array]]
 _MOST_MACS = 20_000_000
@@ -82,6 +82,11 @@ def _wrapped(dtype: DType) -> Mistake:
     return mistake
 
 
+def _clipped(conv: Conv) -> Iterator[Array]:
+    if not conv.types.x.is_float:
+        yield np.clip(integers.accumulate(conv), INT16.low, INT16.high)
+
+
 def _through_float32(conv: Conv) -> Iterator[Array]:
     if not conv.types.y.is_float:
         yield integers.accumulate(conv).astype(np.float32).astype(np.int64)
@@ -129,6 +134,7 @@ MISTAKES: dict[str, Mistake] = {
     "input channels past the last full block dropped": _dropped_tail,
     SATURATION: _saturated_pairs,
     "a 16-bit accumulator": _wrapped(INT16),
+    "sums clipped to 16 bits": _clipped,
     "a 32-bit accumulator": _wrapped(INT32),
     "an integer sum rounded to float32": _through_float32,
     "operands rounded to float16": _through_float16,
@@ -145,7 +151,14 @@ def named_mistake(failures: Sequence[tuple[Truth, Array]]) -> str | None:
         cases = failures[:1] if name == SATURATION and failures[0][0].conv.taps <= 32 else failures
         if all(_explains(mistake, truth.conv, output) for truth, output in cases):
             return name
-    return None
+    return ROUNDING if all(_is_misrounded(*failure) for failure in failures) else None
+
+
+def _is_misrounded(truth: Truth, output: Array) -> bool:
+    ideal = truth.reference.ideal
+    if not truth.conv.requant or ideal is None or output.shape != ideal.shape:
+        return False
+    return bool((np.abs(output - ideal) < 1).all())
 
 
 def _explains(mistake: Mistake, conv: Conv, output: Array) -> bool:

@@ -7,6 +7,7 @@ particular values survives a change of shape.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import product
+from math import prod
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from genconv.findings.trial import Trial
 from genconv.lowering import channels_first
 
 _ROUNDS = 6
+_FEW = 16
 _CALLS_PER_ARRAY = 64
 _LOWERED_ONE_BY_ONE = 4  # elements
 
@@ -47,7 +49,29 @@ class Reducer:
             self._shape()
             self.needs_values = not self._take(edits.with_small_values(self.conv))
             self._shape()
+            self._try_one_row()
+            self._try_extremes()
         return self.conv
+
+    def _try_one_row(self) -> None:
+        """Where a tensor's size counts, and not its shape, this makes every case end as the same one."""
+        conv = self.conv
+        for size in {prod(conv.y_shape), conv.x.size} - set(range(_FEW)):
+            # At half the size it must pass, or the row would only be showing another bug.
+            if self.trial.passes(edits.as_row(conv, size // 2)) and self._take([edits.as_row(conv, size)]):
+                self.needs_values = False
+                self._shape()
+                return
+
+    def _try_extremes(self) -> None:
+        """A long sum may be only a way to reach a large value."""
+        before = self.conv
+        if before.taps > _FEW and self._take(_amplified(before)):
+            self._shape()
+            if 4 * self.conv.taps <= before.taps:
+                self.needs_values = not self._take(edits.with_small_values(self.conv))
+            else:
+                self._take([before])
 
     def finish(self) -> Conv:
         """The smallest shape that was seen, with data that is mostly zeros and ones."""

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +19,12 @@ def file(items: Sequence[Stored | Unread], templates: Templates, *, fill: bool) 
     """`items` come from one file. With `fill`, those without an expected output get the oracle's."""
     op, document, _ = items[0].source
     shared = document.get("fixtureArrays")
-    arrays = {name: _text(values) for name, values in (shared if isinstance(shared, dict) else {}).items()}
+    lists = shared.items() if isinstance(shared, dict) else ()
+    arrays = {name: json.dumps(values, separators=(",", ":")) for name, values in lists}
     cases = [_filled(i, arrays) if fill and isinstance(i, Stored) else i.source.case for i in items]
     entries = [onnx_write.Entry(op, onnx_write.case_text(case, templates), {}) for case in cases]
     other = {key: value for key, value in document.items() if key not in ("op", "fixtureArrays", "cases")}
     return onnx_write.file([entries[0]._replace(arrays=arrays), *entries[1:]], templates, other)
-
-
-def _text(values: Any) -> str:
-    """As a generated file has it, unless that would lose a huge number, which orjson cannot write."""
-    with suppress(TypeError):
-        if "null" not in (text := onnx_write.compact(values)):
-            return text
-    return json.dumps(values, separators=(",", ":"))
 
 
 def _filled(test: Stored, arrays: dict[str, str]) -> dict[str, Any]:

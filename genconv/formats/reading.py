@@ -10,12 +10,12 @@ from genconv.formats.jsontext import read_json
 from genconv.formats.stored import Stored, Unread
 
 
-def discover(paths: Iterable[Path]) -> Iterator[Path | Unread]:
-    """The files that hold tests, each once and in a fixed order. Hidden folders are passed over."""
+def discover(paths: Iterable[Path], outside: Path | None = None) -> Iterator[Path | Unread]:
+    """The files that hold tests, each once and in a fixed order. Hidden folders are left out."""
     seen: set[str] = set()
     for root in paths:
         found = False
-        for item in _walk(root) if root.is_dir() else [root]:
+        for item in _walk(root, outside) if root.is_dir() else [root]:
             found = True
             key = item.origin if isinstance(item, Unread) else os.path.abspath(item)
             if key not in seen:
@@ -27,12 +27,14 @@ def discover(paths: Iterable[Path]) -> Iterator[Path | Unread]:
             )
 
 
-def _walk(root: Path) -> Iterator[Path | Unread]:
+def _walk(root: Path, outside: Path | None) -> Iterator[Path | Unread]:
     errors: list[OSError] = []
     visited = set()
+    if outside and outside.exists() and not outside.samefile(root):
+        visited.add((outside.stat().st_dev, outside.stat().st_ino))
     for folder, subfolders, names in os.walk(root, onerror=errors.append, followlinks=True):
         status = os.stat(folder)
-        if (status.st_dev, status.st_ino) in visited:  # a link that leads back
+        if (status.st_dev, status.st_ino) in visited:  # or a link that leads back
             subfolders.clear()
             continue
         visited.add((status.st_dev, status.st_ino))

@@ -1,5 +1,6 @@
 """Writing a TOSA test folder, in any version."""
 
+import json
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -110,7 +111,10 @@ def files(test: Stored, templates: Templates, with_output: bool = True) -> dict[
     }
     kept = _description(test, source.result) if source.desc is None else source.desc
     desc |= {key: value for key, value in kept.items() if key not in (*desc, "expected_result_file")}
-    result["desc.json"] = orjson.dumps(desc, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    if source.desc is None:
+        result["desc.json"] = orjson.dumps(desc, option=orjson.OPT_INDENT_2) + b"\n"
+    else:  # someone else's may hold any JSON, and orjson writes no huge integer
+        result["desc.json"] = json.dumps(desc, indent=2).encode() + b"\n"
     return result
 
 

@@ -1,5 +1,6 @@
 """Writing tests again, in another format or TOSA version or in their own."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -41,6 +42,7 @@ def convert(
     workers: AbstractContextManager[Pool],
     advance: Callable[[int], object] = lambda cases: None,
 ) -> dict[str, Any]:
+    selection = replace(selection, outside=out)
     with Output(out, "converted", {}) as output, workers as pool:
         writer = _Writer(target, output)
         for items in pool.map(partial(_read, selection), selection.units(pool, split=False)):
@@ -55,6 +57,13 @@ def convert(
 
 def _read(selection: Selection, unit: Unit) -> list[Item]:
     return list(selection.items(unit))
+
+
+def _names(case_file: bytes) -> set[str | None]:
+    try:
+        return {case["name"] for case in json.loads(case_file)["cases"]}
+    except (ValueError, LookupError, TypeError):
+        return {None}  # no file of ours can stand for it
 
 
 class _Writer:
@@ -120,8 +129,14 @@ class _Writer:
         self._file = []
 
     def _place(self, op: str, basename: str, data: bytes) -> None:
-        paths = (onnx_write.path_of(op, part_folder(part), basename) for part in count())
-        self.output.write({next(p for p in paths if not Path(self.output.root, p).exists()): data})
+        """A file of an earlier run is replaced only by one that has all its cases."""
+        for path in (onnx_write.path_of(op, part_folder(part), basename) for part in count()):
+            earlier = self.output.out / path
+            if not Path(self.output.root, path).exists() and (
+                not earlier.exists() or _names(earlier.read_bytes()) <= _names(data)
+            ):
+                self.output.write({path: data})
+                return
 
     def _drain(self) -> None:
         for path, data in (pair for files in self._bundles.drain() for pair in files.items()):

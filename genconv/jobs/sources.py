@@ -29,6 +29,7 @@ class Selection:
     ops: tuple[str, ...] = ()
     dtypes: tuple[str, ...] = ()
     shard: tuple[int, int] = (1, 1)
+    outside: Path | None = None  # a folder that the search does not enter
 
     def takes(self, item: Item) -> bool:
         if isinstance(item, Unread):
@@ -44,7 +45,7 @@ class Selection:
         """With `split`, the workers share each file of many cases, although each must parse all of it."""
         number, shards = self.shard
         small: list[tuple[Path | Unread, tuple[int, int]]] = []
-        for path in islice(discover(self.paths), number - 1, None, shards):
+        for path in islice(discover(self.paths, self.outside), number - 1, None, shards):
             if not pool.shares_disk:
                 items = (
                     replace(i, source=None) if isinstance(i, Stored) else (i, (0, 1)) for i in read(path)

@@ -14,6 +14,8 @@ from genconv.formats.tosa_write import RESULT
 from genconv.formats.writing import lone_files
 from genconv.kernels.adapter import Adapter, Setting, Step
 
+_FIELDS = ("name", "op", "attrs", "dtypes", "output_shape", "version", "surplus_inputs", "surplus_outputs")
+
 
 def run_command(words: list[str], files: dict[str, bytes], results: tuple[str, ...], dtype: Any) -> Any:
     """`{}` in a word stands for the folder; otherwise it is the last argument. No shell is involved."""
@@ -49,11 +51,9 @@ def _plan(words: list[str], case: Case, setting: Setting) -> list[Step]:
     if "errorif.json" in files:
         files["test.json"] = files.pop("errorif.json")
     # The same case in a form that needs no TOSA or ONNX reader.
-    fields = {"name": case.name, "op": case.op, "attrs": dict(case.attrs), "dtypes": dict(case.dtypes)}
     paths = {name: f"inputs/{name}.npy" for name in case.inputs}
-    surplus = {"surplus_inputs": case.surplus_inputs, "surplus_outputs": case.surplus_outputs}
     files["case.json"] = json.dumps(
-        fields | {"inputs": paths, "output_shape": case.output_shape} | surplus
+        {name: getattr(case, name) for name in _FIELDS} | {"inputs": paths}
     ).encode()
     files |= {path: tensors.npy(case.inputs[name], DTYPES[case.dtypes[name]]) for name, path in paths.items()}
     dtype = DTYPES[case.dtypes[case.operator.y]].numpy

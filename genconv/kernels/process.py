@@ -54,6 +54,7 @@ class KernelProcess:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
+                cwd=kernel.folder,
                 env=os.environ | kernel.environment(setting),
                 start_new_session=True,  # so that Ctrl-C is not mistaken for a crash
             )

@@ -25,6 +25,7 @@ ISAS = {
     )
 }
 _FUNCTION = re.compile(r"(?:[\w.]+|.+\.py):[\w.]+")
+_SCRIPT = re.compile(r"[^-{=][^{=]*\.(?:py|sh|js|pl|rb)")
 _LIBRARY = re.compile(r".+\.(?:so(?:\.\d+)*|dylib)")
 
 
@@ -42,6 +43,7 @@ class Kernel:
     isas: tuple[str, ...] = ()  # besides no cap
     paths: tuple[str, ...] = ()  # of the adapter's; none means all
     slack: int = 0  # steps by which its requantiser may miss
+    folder: str | None = None  # where it runs, if not here
     payload: bytes = b""  # the file that holds it, for workers that share no disk
 
     @classmethod
@@ -129,6 +131,9 @@ def _classify(text: str) -> tuple[str, str]:
     except ValueError as error:
         raise UsageError(f"kernel {text}: {error}") from None
     if words and shutil.which(words[0]):
+        # An interpreter exits with 2 when its script is missing, which would pass for refusing a case.
+        if missing := [word for word in words[1:2] if _SCRIPT.fullmatch(word) and not os.path.exists(word)]:
+            raise UsageError(f"kernel {text}: there is no file {missing[0]}")
         return "command", shlex.join(words)
     if text.endswith(".py") and len(words) == 1:
         raise UsageError(f"kernel {text}: name the function too, as in {text}:conv")

@@ -48,6 +48,15 @@ def last_channel_of_17(case):
     return output
 
 
+def index_in_8_bits(case):
+    output = right(case)
+    return output.ravel()[np.arange(output.size) % 256].reshape(output.shape)
+
+
+def clips(case):
+    return np.clip(right(case), -(2**15), 2**15 - 1)
+
+
 def two_bugs(case):
     return last_channel_of_17(case) + (case.inputs["input"].shape[0] > 2)
 
