@@ -47,12 +47,14 @@ def traits_of(conv: Conv) -> dict[str, int]:
 
 
 def _overshoots(conv: Conv) -> bool:
-    """Whether a requantiser meets a value so far out of range that the value alone may be its trouble."""
+    """Whether a sum or a term, once scaled, is so far out of range that this alone may be the trouble."""
     if not conv.requant:
         return False
     x_scale, w_scale, y_scale = (scale.astype(float) for scale in conv.requant[:3])
     gain = conv.per_channel(np.asarray(x_scale * w_scale / y_scale))
-    return bool(np.abs(accumulate(conv) * gain).max(initial=0) > 2**22)
+    x, w = conv.x.astype(int) - conv.x_offset, conv.w - conv.w_offsets
+    term = np.abs(x).max(initial=0) * np.abs(w).max(initial=0)
+    return bool(np.abs(np.maximum(np.abs(accumulate(conv)), term) * gain).max(initial=0) > 2**22)
 
 
 def scope_of(signature: Signature) -> str:
