@@ -1,0 +1,162 @@
+#: iree 3.14.0: output[0, 0, 1, 0] is nan, expected 0 ± 0.000366 (1 of 2 values differ)
+#: TRANSPOSE_CONV2D: input FP16 1x1x1x151, weight FP16 1x1x1x151, out_pad=[0, 0, 0, 1], stride=[1, 2], local_bound=True, acc_type=FP32
+#: input channels: fails with 151, passes with 150
+#: grown after width: fails with 1, passes with 0
+#: stride in width: fails with 2, passes with 1
+#: needs these values: it passes with others from 1 to 7
+#: also fails on path runtime
+#: also fails as TRANSPOSE_CONV2D FP32 x FP32, TRANSPOSE_CONV2D BF16 x BF16, ConvTranspose FP32 x FP32 and 2 more
+#: wrong before shrinking: 6 of 32 outputs, all in row 2 to 3 (the last) and column 0 to 1 (the first)
+#:
+#: Found by genconv, which this script does not need. It exits with 0 once the fault is fixed.
+
+import base64
+import os
+import sys
+import zlib
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+# These must be set before the process starts.
+ENVIRONMENT = {'OMP_NUM_THREADS': '1',
+ 'OPENBLAS_NUM_THREADS': '1',
+ 'MKL_NUM_THREADS': '1',
+ 'MALLOC_PERTURB_': '165',
+ 'PYTHONDONTWRITEBYTECODE': '1',
+ 'ORT_DISABLE_TELEMETRY': '1'}
+
+
+def array(values, dtype, shape):
+    return np.array(values).astype(dtype).reshape(shape)
+
+
+def inflate(text):
+    return zlib.decompress(base64.b85decode(text))
+
+
+def unpack(text, dtype, shape):
+    return np.frombuffer(inflate(text), dtype).reshape(shape).copy()
+
+
+def load_iree() -> None:
+    import iree.compiler
+    import iree.runtime  # noqa: F401
+
+
+def run_iree(source: str, operands: list[tuple[Any, tuple[int, ...], str]], dtype: Any, alone: bool) -> Any:
+    """Each operand is its bytes, shape and element type. `alone` keeps the function out of shared modules."""
+    import iree.runtime as rt
+
+    # An entry serves once, so a failure that is run again is confirmed on a module of its own.
+    ahead = compiled_ahead()
+    binary, name = ahead.pop(source) if source in ahead else (compile_iree(source), "main")
+    instance, device = rt.VmInstance(), rt.get_device("local-sync")
+    arguments, results = rt.VmVariantList(len(operands)), rt.VmVariantList(1)
+    for data, shape, element in operands:
+        buffer = device.allocator.allocate_buffer_copy(
+            rt.MemoryType.DEVICE_LOCAL, rt.BufferUsage.DEFAULT, device, data
+        )
+        arguments.push_ref(rt.HalBufferView(buffer, shape, getattr(rt.HalElementType, element)))
+    try:
+        module = rt.VmModule.copy_buffer(instance, binary)
+        context = rt.VmContext(instance, [rt.create_hal_module(instance, device), module])
+        context.invoke(module.lookup_function(name), arguments, results)
+    except Exception as error:  # its class follows the status code, and one of those would read as a skip
+        raise ValueError(error) from None
+    result = results.get_as_object(0, rt.HalBufferView)
+    y = result.map().asarray(result.shape, np.dtype(f"u{dtype.itemsize}")).view(dtype).copy()
+    return y << 16 >> 16 if dtype == np.int64 else y  # nothing is promised of the bits above an INT48
+
+
+@cache
+def compiled_ahead() -> dict[str, tuple[bytes, str]]:
+    """For a function's source, a module that holds it and its name there."""
+    return {}
+
+
+def compile_iree(source: str, seconds: float | None = None) -> bytes:
+    import re
+    import signal
+    import subprocess
+
+    from iree.compiler.tools.binaries import find_tool
+
+    command = [
+        find_tool("iree-compile"),
+        "-",
+        "--iree-input-type=tosa",
+        "--iree-hal-target-device=local",
+        "--iree-hal-local-target-device-backends=llvm-cpu",
+        "--iree-llvmcpu-target-cpu=host",
+        "--mlir-disable-threading",  # each worker has one core
+        "--mlir-print-op-on-diagnostic=false",
+    ]
+    done = subprocess.run(command, input=source.encode(), capture_output=True, timeout=seconds)
+    if not done.returncode:
+        return done.stdout
+    log = done.stderr.decode(errors="replace")
+    if done.returncode < 0:
+        # Without the request for a bug report and the addresses, equal crashes have equal messages.
+        words = " ".join(re.findall(r"(?:Assertion|LLVM ERROR|UNREACHABLE).*", log))
+        raise RuntimeError(f"iree-compile was killed by {signal.Signals(-done.returncode).name} {words}")
+    for sign, limit in (
+        (r"failed to legalize operation 'arith.extf'.*f8E", "cannot widen FP8 to FP16 on the CPU"),
+        ("does not have integral number of total bytes", "takes no INT4 tensor that ends within a byte"),
+    ):
+        if re.search(sign, log):
+            raise NotImplementedError(limit)
+    raise ValueError("\n".join(line for line in log.splitlines() if "error: " in line) or log)
+
+
+def run():
+    load_iree()
+    y = run_iree(**{'source': '// "iree_transpose_conv2d_mismatch_8262cf8d"\n'
+                   'func.func @main(%input: tensor<1x1x1x151xf16>) -> tensor<1x1x2x1xf16> {\n'
+                   '  %weight = "tosa.const"() {values = '
+                   'dense<"0x00E000E200E2005C006400600060005C000000000060005C00E000E4006000E20062006000DC006000E400DC00DC00E400DC00E200DC00E00060006000DC00E20062000000E2000000E000DC006200E200DC00E20062000000E400DC0062006400DC00600000006000E4006000E0000000E400640000006000E400E400620064005C006000DC006400DC00E000E2005C0000000000E400620062006400DC005C00E000E00060006000E40062006000E20062006000E200E000E400E000DC0000000000E400E000E400DC00E4005C006200E200E2006000E400E0005C00DC00DC00E00060006200E400E400E400E000E4006400E4006000DC006200E2006200640064006000E4000000E400E2000000E200E0005C0000006200DC005C00E2006400E400DC00E000DC00E000E400E2"> '
+                   ': tensor<1x1x1x151xf16>} : () -> tensor<1x1x1x151xf16>\n'
+                   '  %bias = "tosa.const"() {values = dense<"0x0000"> : tensor<1xf16>} : () -> '
+                   'tensor<1xf16>\n'
+                   '  %input_zp = "tosa.const"() {values = dense<"0x0000"> : tensor<1xf16>} : () -> '
+                   'tensor<1xf16>\n'
+                   '  %weight_zp = "tosa.const"() {values = dense<"0x0000"> : tensor<1xf16>} : () -> '
+                   'tensor<1xf16>\n'
+                   '  %output = "tosa.transpose_conv2d"(%input, %weight, %bias, %input_zp, %weight_zp) {\n'
+                   '    out_pad = array<i64: 0, 0, 0, 1>,\n'
+                   '    stride = array<i64: 1, 2>,\n'
+                   '    acc_type = f32,\n'
+                   '    local_bound = true\n'
+                   '  } : (tensor<1x1x1x151xf16>, tensor<1x1x1x151xf16>, tensor<1xf16>, tensor<1xf16>, '
+                   'tensor<1xf16>) -> (tensor<1x1x2x1xf16>)\n'
+                   '  return %output : tensor<1x1x2x1xf16>\n'
+                   '}\n',
+         'operands': [(unpack('c-k#cK@Pw$2;u=AjOly#f*ls)g9q3&tI9yw5I8)A;4=VTPJ=Y6xp_A};;PLWM8hYE50CUO`!Z9iV$}{YgiF!94|%(zttxAdS=zJuCYod?yC8z=2*250`Cx3guZ)$Gw_VFlY390=bB&WKT{=nG2cG5q`Mc|GpZhO1@ACsi&?mD', 'uint8', (302,)),
+                       (1, 1, 1, 151), 'FLOAT_16')],
+         'dtype': np.dtype('float16'),
+         'alone': False})
+    return np.asarray(y)
+
+
+def main():
+    expected = array([float('nan'), 0.0], 'float64', (1, 1, 2, 1))
+    allowed = array([float('inf'), 0.00037384033203125], 'float64', (1, 1, 2, 1))
+    actual = run().astype(float)
+    if actual.shape != expected.shape:
+        sys.exit(f"the output has shape {actual.shape}, expected {expected.shape}")
+    with np.errstate(invalid="ignore"):
+        right = (actual == expected) | (abs(actual - expected) <= allowed) | np.isinf(allowed)
+    wrong = np.argwhere(~np.where(np.isnan(expected), np.isnan(actual), right))
+    if len(wrong):
+        at = tuple(wrong[0].tolist())
+        sys.exit(f"output{list(at)} is {actual[at]:.15g}, expected {expected[at]:.15g} ({len(wrong)} differ)")
+    print("the output is right")
+
+
+if __name__ == "__main__":
+    if not ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
+    main()

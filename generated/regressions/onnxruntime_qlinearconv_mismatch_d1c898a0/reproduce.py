@@ -1,0 +1,159 @@
+#: onnxruntime 1.32.0: y[0, 0, 0] is 1, expected 0 (1 of 1 values differ)
+#: QLinearConv: x UINT8 1x1x5, w INT8 1x1x1, auto_pad=SAME_LOWER, strides=[5]
+#: needs auto_pad SAME_LOWER
+#: stride in width: fails with 5, passes with 4
+#: unread width: fails with 4, passes with 3
+#: also fails on path runtime, unoptimised
+#: also fails as ConvInteger UINT8 x UINT8, ConvInteger UINT8 x INT8, ConvInteger INT8 x UINT8 and 4 more
+#: wrong before shrinking: 5564 of 5880 outputs, scattered
+#:
+#: Found by genconv, which this script does not need. It exits with 0 once the fault is fixed.
+
+import base64
+import os
+import sys
+import zlib
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+# These must be set before the process starts.
+ENVIRONMENT = {'OMP_NUM_THREADS': '1',
+ 'OPENBLAS_NUM_THREADS': '1',
+ 'MKL_NUM_THREADS': '1',
+ 'MALLOC_PERTURB_': '165',
+ 'PYTHONDONTWRITEBYTECODE': '1',
+ 'ORT_DISABLE_TELEMETRY': '1'}
+
+
+def array(values, dtype, shape):
+    return np.array(values).astype(dtype).reshape(shape)
+
+
+def inflate(text):
+    return zlib.decompress(base64.b85decode(text))
+
+
+def unpack(text, dtype, shape):
+    return np.frombuffer(inflate(text), dtype).reshape(shape).copy()
+
+
+def load_onnxruntime() -> None:
+    import os
+
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # the API call would come after the start-up event
+    import onnx  # noqa: F401
+    import onnxruntime
+
+    onnxruntime.set_default_logger_severity(4)
+
+
+def run_onnxruntime(model: dict[str, Any], optimise: bool, threads: int) -> Any:
+    import onnxruntime as ort
+
+    options = ort.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    if not optimise:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    feeds = {
+        name: array for name, array in model["inputs"] if array is not None and name not in model["constants"]
+    }
+    serialised = build_model(**model).SerializeToString()
+    try:
+        session = ort.InferenceSession(
+            serialised, options, providers=["CPUExecutionProvider"], enable_fallback=False
+        )
+        return session.run(None, feeds)[0]
+    except Exception as error:
+        for sign, limit in (
+            ("NOT_IMPLEMENTED : Could not find an implementation", "has no kernel for these types"),
+            ("Dilation not supported for AutoPadType", "does not take SAME with dilation"),
+            (
+                "Non per-tensor quantization is not supported",
+                "takes no per-channel zero point in ConvInteger",
+            ),
+        ):
+            if sign in str(error):
+                raise NotImplementedError(limit) from None
+        raise ValueError(error) from None
+
+
+def build_model(
+    op: str,
+    inputs: list[tuple[str, Any]],
+    attrs: dict[str, Any],
+    output: tuple[str, Any, list[int | None]],
+    constants: tuple[str, ...] = (),
+) -> Any:
+    """`inputs` are (name, array) in the operator's order, with None for an omitted one.
+
+    `output` is (name, numpy dtype, dimensions). The inputs named in `constants` become initializers.
+    """
+    from onnx import helper, numpy_helper
+
+    names = [name if array is not None else "" for name, array in inputs]
+    while not names[-1]:
+        names.pop()
+    node = helper.make_node(op, names, [output[0]])
+    for key, value in attrs.items():
+        if isinstance(value, tuple | list):
+            node.attribute.add(name=key, type="INTS", ints=value)
+        else:
+            node.attribute.append(helper.make_attribute(key, value))
+    present = [(name, array) for name, array in inputs if array is not None]
+    declared = [(name, array.dtype, array.shape) for name, array in present if name not in constants]
+    *variables, result = (
+        helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), shape)
+        for name, dtype, shape in (*declared, output)
+    )
+    initializers = [numpy_helper.from_array(array, name) for name, array in present if name in constants]
+    graph = helper.make_graph([node], "conv", variables, [result], initializers)
+    # The oldest versions that do, so that old runtimes load the model. bfloat16 came with opset 22.
+    ir_version, opset = (
+        (10, 22) if any(array.dtype.name == "bfloat16" for _, array in present[:2]) else (8, 17)
+    )
+    return helper.make_model(graph, ir_version=ir_version, opset_imports=[helper.make_opsetid("", opset)])
+
+
+def run():
+    load_onnxruntime()
+    y = run_onnxruntime(**{'model': {'op': 'QLinearConv',
+                   'inputs': [('x', array([0, 1, 0, 0, 0], 'uint8', (1, 1, 5))),
+                              ('x_scale', array([1.0], 'float32', (1,))),
+                              ('x_zero_point', array([0], 'uint8', (1,))),
+                              ('w', array([1], 'int8', (1, 1, 1))),
+                              ('w_scale', array([1.0], 'float32', (1,))),
+                              ('w_zero_point', array([0], 'int8', (1,))),
+                              ('y_scale', array([1.0], 'float32', (1,))),
+                              ('y_zero_point', array([0], 'uint8', (1,))), ('B', None)],
+                   'attrs': {'auto_pad': 'SAME_LOWER', 'strides': (5,)},
+                   'output': ('y', np.dtype('uint8'), [None, None, None]),
+                   'constants': ('x_scale', 'x_zero_point', 'w', 'w_scale', 'w_zero_point', 'y_scale',
+                                 'y_zero_point', 'B')},
+         'optimise': True,
+         'threads': 1})
+    return np.asarray(y)
+
+
+def main():
+    expected = array([0.0], 'float64', (1, 1, 1))
+    allowed = array([0], 'int64', (1, 1, 1))
+    actual = run().astype(float)
+    if actual.shape != expected.shape:
+        sys.exit(f"the output has shape {actual.shape}, expected {expected.shape}")
+    with np.errstate(invalid="ignore"):
+        right = (actual == expected) | (abs(actual - expected) <= allowed) | np.isinf(allowed)
+    wrong = np.argwhere(~np.where(np.isnan(expected), np.isnan(actual), right))
+    if len(wrong):
+        at = tuple(wrong[0].tolist())
+        sys.exit(f"output{list(at)} is {actual[at]:.15g}, expected {expected[at]:.15g} ({len(wrong)} differ)")
+    print("the output is right")
+
+
+if __name__ == "__main__":
+    if not ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
+    main()

@@ -1,0 +1,121 @@
+#: torch 2.13.0+cpu: output[0, 5, 0, 0] is 1.53652218791199e+16, expected 0 ± 0.000244 (8 of 18 values differ)
+#: CONV2D: input FP16 2x9x5x1, weight FP16 1x1x5x1, pad=[0, 0, 0, 0], stride=[1, 2], dilation=[1, 1], acc_type=FP32
+#: batch: fails with 2, passes with 1
+#: output height: fails with 9, passes with 8
+#: kernel width: fails with 5, passes with 4
+#: stride in width: fails with 2, passes with 1
+#: passes on path default, no-onednn
+#: also fails as CONV2D FP32 x FP32, CONV2D BF16 x BF16, CONV3D FP32 x FP32 and 4 more
+#: passes as CONV2D FP8E4M3 x FP8E4M3, CONV2D FP8E5M2 x FP8E5M2, CONV3D FP16 x FP16 and 7 more
+#: wrong before shrinking: 1075 of 1120 outputs, all in row 1 to 34 (the last)
+#:
+#: Found by genconv, which this script does not need. It exits with 0 once the fault is fixed.
+
+import base64
+import os
+import sys
+import zlib
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+# These must be set before the process starts.
+ENVIRONMENT = {'OMP_NUM_THREADS': '1',
+ 'OPENBLAS_NUM_THREADS': '1',
+ 'MKL_NUM_THREADS': '1',
+ 'MALLOC_PERTURB_': '165',
+ 'PYTHONDONTWRITEBYTECODE': '1',
+ 'ORT_DISABLE_TELEMETRY': '1',
+ 'PYTHONWARNINGS': 'ignore'}
+
+
+def array(values, dtype, shape):
+    return np.array(values).astype(dtype).reshape(shape)
+
+
+def inflate(text):
+    return zlib.decompress(base64.b85decode(text))
+
+
+def unpack(text, dtype, shape):
+    return np.frombuffer(inflate(text), dtype).reshape(shape).copy()
+
+
+def load_torch() -> None:
+    import torch  # noqa: F401
+
+
+def run_torch(
+    x: Any,
+    w: Any,
+    bias: Any,
+    op: str,
+    options: dict[str, Any],
+    channels_last: bool,
+    onednn: bool,
+    threads: int,
+) -> Any:
+    import torch
+
+    torch.set_num_threads(threads)
+    torch.backends.mkldnn.enabled = onednn
+    x, w, bias = (None if array is None else torch_tensor(array) for array in (x, w, bias))
+    if channels_last:
+        layout = torch.channels_last if x.ndim == 4 else torch.channels_last_3d
+        x, w = x.to(memory_format=layout), w.to(memory_format=layout)
+    try:
+        y = getattr(torch.nn.functional, op)(x, w, bias, **options)
+    except (RuntimeError, IndexError) as error:  # a NotImplementedError is a RuntimeError too
+        raise ValueError(error) from None
+    return (y.float() if y.dtype == torch.bfloat16 else y).numpy()
+
+
+def transposed(y: Any, order: tuple[int, ...]) -> Any:
+    return np.transpose(y, order)
+
+
+def torch_tensor(array: Any) -> Any:
+    import torch
+
+    array = np.array(array, order="C")  # a copy: torch wants to own writable memory
+    if array.dtype.name == "bfloat16":
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def run():
+    load_torch()
+    y = run_torch(**{'x': unpack('c-muN7zOkI00C$K0R', 'float32', (2, 1, 9, 5)),
+         'w': array([0.0, 0.0, 0.0, 0.0, 1.0], 'float32', (1, 1, 1, 5)),
+         'op': 'conv2d',
+         'options': {'padding': [0, 0], 'stride': [1, 2], 'dilation': [1, 1], 'groups': 1},
+         'threads': 1,
+         'bias': array([0.0], 'float32', (1,)),
+         'channels_last': True,
+         'onednn': True})
+    y = transposed(y, **{'order': (0, 2, 3, 1)})
+    return np.asarray(y)
+
+
+def main():
+    expected = array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], 'float64', (2, 9, 1, 1))
+    allowed = array([0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125, 0.00025177001953125], 'float64', (2, 9, 1, 1))
+    actual = run().astype(float)
+    if actual.shape != expected.shape:
+        sys.exit(f"the output has shape {actual.shape}, expected {expected.shape}")
+    with np.errstate(invalid="ignore"):
+        right = (actual == expected) | (abs(actual - expected) <= allowed) | np.isinf(allowed)
+    wrong = np.argwhere(~np.where(np.isnan(expected), np.isnan(actual), right))
+    if len(wrong):
+        at = tuple(wrong[0].tolist())
+        sys.exit(f"output{list(at)} is {actual[at]:.15g}, expected {expected[at]:.15g} ({len(wrong)} differ)")
+    print("the output is right")
+
+
+if __name__ == "__main__":
+    if not ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
+    main()
