@@ -10,6 +10,7 @@ import numpy as np
 
 from genconv.case import Case
 from genconv.dtypes import DTYPES, FP32, Array
+from genconv.formats.onnx_write import compact
 from genconv.formats.rendering import FOLDER, Templates
 from genconv.formats.stored import Piece, Stored, safe_name
 from genconv.lowering import axes_of
@@ -17,6 +18,7 @@ from genconv.rules import broken_rules
 from genconv.verdict import allowance
 
 HEADER = FOLDER / "genconv.h"
+_ROW = 12  # numbers on a line
 _WORDS = {"nan": "NAN", "inf": "INFINITY", "-inf": "-INFINITY"}
 
 
@@ -38,13 +40,16 @@ def _array(values: Array) -> dict[str, str]:
     """A C element type and initialiser. Float types that C lacks are stored as their bits."""
     flat = values.ravel()
     if flat.dtype in (FP32.numpy, np.float64):
-        ctype = "float" if flat.itemsize == 4 else "double"
-        words = [_WORDS.get(word, word) for word in map(repr, flat.tolist())]
+        ctype, flat = "float" if flat.itemsize == 4 else "double", flat.astype(np.float64)
     else:
         flat = flat if flat.dtype.kind in "iu" else flat.view(f"u{flat.itemsize}")
-        ctype, words = f"{flat.dtype.name}_t", list(map(str, flat.tolist()))
-    rows = (", ".join(words[i : i + 12]) for i in range(0, len(words), 12))
-    return {"ctype": ctype, "values": ",\n    ".join(rows) or "0"}
+        ctype = f"{flat.dtype.name}_t"
+    # JSON's numbers are C's, but it has only null for those that are not finite.
+    whole = len(flat) // _ROW * _ROW
+    rows = [compact(part).strip("[]") for part in (flat[:whole].reshape(-1, _ROW), flat[whole:]) if part.size]
+    text = "],[".join(rows).replace("],[", ",\n    ").replace("null", "%s")
+    special = tuple(_WORDS[str(value)] for value in flat[~np.isfinite(flat)].tolist())
+    return {"ctype": ctype, "values": text % special or "0"}
 
 
 def render(test: Stored, templates: Templates, part: str) -> Piece:
