@@ -15,6 +15,7 @@ settings.load_profile("genconv")
 collect_ignore = ["stored"]  # samples of released formats, which test_stored_formats.py reads
 # Commands in the docs and in fixtures say `python` and `genconv`, whether or not the environment is active.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of many commands would compile genconv again
 
 
 @pytest.fixture

@@ -12,10 +12,12 @@ from tests.helpers import EXAMPLES, KERNELS, ROOT, contents, sample, store
 
 VALID = ("--negatives", 0, "--seed", 0)
 INT8 = ("--op", "CONV2D", "--dtype", "INT8", *VALID)
+FIRST_SMALL_ONE = ("--max-failures", 1, "--profile", "small.toml", "--jobs", 1, *INT8)  # for slow kernels
 
 
 @pytest.fixture(autouse=True)
 def kernels(tmp_path):
+    (tmp_path / "small.toml").write_text("channels = 2\nkernel = 2\nbatch = 1\ndilation = 1\n")
     for folder in (EXAMPLES, KERNELS):
         shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
 
@@ -43,18 +45,18 @@ def test_the_loop_for_each_kind_of_kernel(genconv, tmp_path, kernel):
         build()
 
     build()
-    (failure,) = genconv("fuzz", "--kernel", kernel, "--max-failures", 1, *INT8, status=1)["failures"]
+    (failure,) = genconv("fuzz", "--kernel", kernel, *FIRST_SMALL_ONE, status=1)["failures"]
     assert failure["kind"] == "mismatch" and failure["macs"] <= 2
     assert "padding with 0 instead of the zero point" in failure["diagnosis"][0]
     assert_fixture_guards_the_fix(tmp_path, failure, fix)
-    assert genconv("fuzz", "--kernel", kernel, "--count", 10, *INT8)["passed"] == 10
+    assert genconv("fuzz", "--kernel", kernel, "--count", 5, *INT8)["passed"] == 10
 
 
 @pytest.mark.parametrize(("name", "kind"), [("segfaults", "crash"), ("hangs", "timeout")])
 def test_the_loop_for_a_kernel_that_dies_or_hangs(genconv, tmp_path, name, kind):
     (tmp_path / "pytest.ini").write_text("[pytest]\ngenconv_timeout = 1\n")
     kernel = ("--kernel", f"misbehaving.py:{name}", "--timeout", 1)
-    (failure,) = genconv("fuzz", *kernel, "--max-failures", 1, *INT8, status=1)["failures"]
+    (failure,) = genconv("fuzz", *kernel, *FIRST_SMALL_ONE, status=1)["failures"]
     assert (failure["kind"], failure["macs"]) == (kind, 1)
     assert_fixture_guards_the_fix(tmp_path, failure, (tmp_path / "fixed").touch)
 

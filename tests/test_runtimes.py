@@ -12,17 +12,18 @@ from genconv.jobs.tally import cross_check
 from genconv.kernels.runner import close_runners, runner_for
 from genconv.kernels.spec import BUILT_IN, Kernel
 
-pytestmark = pytest.mark.external
-
+# The two that come with genconv are tested at their newest releases too, which the extras' pins hold back.
+RUNTIMES = [pytest.param(name, marks=() if "onnx" in name else pytest.mark.external) for name in BUILT_IN]
 TOSA = {"CONV2D", "CONV3D", "DEPTHWISE_CONV2D", "TRANSPOSE_CONV2D"}
 ONNX = {"Conv", "ConvTranspose", "ConvInteger", "QLinearConv"}
 
 
+@pytest.mark.external
 def test_every_runtime_is_installed(genconv):
     assert [row["name"] for row in genconv("kernels")["kernels"] if row["version"]] == list(BUILT_IN)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", RUNTIMES)
 def test_a_runtime_confirms_every_operator_and_refuses_negatives(genconv, tmp_path, name):
     """Its own bugs fail some cases, but a wrong adapter would fail nearly all of an operator's."""
     (tmp_path / "small.toml").write_text("channels = 12\nkernel = 3\nranks = [2, 3]\n")
@@ -42,6 +43,7 @@ def test_a_runtime_confirms_every_operator_and_refuses_negatives(genconv, tmp_pa
     assert counts["pass"] > 0.65 * (len(tests) - counts["skip"])
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_runtime_opens_no_connection_and_writes_only_to_temporary_folders(genconv, tmp_path, name):
     genconv("--count", 8, "--negatives", 0.25, "--kernel", "none", "--out", "c")
@@ -57,12 +59,14 @@ def test_a_runtime_opens_no_connection_and_writes_only_to_temporary_folders(genc
     assert list(scratch.iterdir()) == []
 
 
+@pytest.mark.external
 def test_threads_and_instruction_sets_are_further_settings(genconv):
     options = ("--kernel", "torch", "--threads", 2, "--isa", "avx2", "--path", "default")
     genconv("--count", 10, "--op", "CONV2D", "--negatives", 0, "--kernel", "none", "--out", "c")
     assert genconv("check", "c", *options)["passed"] == 10
 
 
+@pytest.mark.external
 def test_a_runtime_can_live_in_another_environment(genconv, tmp_path):
     python = tmp_path / "old/bin/python"
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "old"], check=True)

@@ -71,6 +71,12 @@ def ungrouped(conv: Conv) -> Iterator[Conv]:
             yield keep_cin(first, np.arange(conv.x.shape[1]))._replace(x=conv.x)
 
 
+def narrower(conv: Conv) -> Iterator[Conv]:
+    """Fewer input and output channels at once, in case it matters that they are equal."""
+    for count in range(1, min(conv.cin, 4)) if conv.cin == conv.cout else ():
+        yield keep_cout(keep_cin(conv, np.arange(count)), np.arange(count))
+
+
 def as_row(conv: Conv, length: int) -> Conv:
     """One channel of this length under one tap."""
     first = np.arange(1)

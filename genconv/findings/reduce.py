@@ -104,8 +104,14 @@ class Reducer:
         # Floors first: most knobs go there at once, which makes the search for the others cheap.
         self._round(search=False)
         for _ in range(_ROUNDS):
-            if not (self._round() or self._take(edits.ungrouped(self.conv))):
+            if not (self._round() or self._take(self._joint_moves())):
                 break
+
+    def _joint_moves(self) -> Iterator[Conv]:
+        """What no knob reaches alone."""
+        yield from edits.ungrouped(self.conv)
+        for conv in edits.narrower(self.conv):
+            yield from (conv, edits.refilled(conv))
 
     def _round(self, *, search: bool = True) -> bool:
         start, done = self.conv, set[str]()

@@ -23,13 +23,18 @@ def load_onnx_reference() -> None:
 
 
 def run_onnx_reference(model: dict[str, Any], optimised: bool) -> Any:
+    import inspect
+
     from onnx.reference import ReferenceEvaluator
 
+    options: dict[str, Any] = {} if optimised else {"optimized": False}
+    if not options.keys() <= inspect.signature(ReferenceEvaluator).parameters.keys():
+        raise NotImplementedError("this release has only one Conv")
     feeds = {name: array for name, array in model["inputs"] if array is not None}
     proto = build_model(**model)
     try:
         with np.errstate(all="ignore"):
-            (y,) = ReferenceEvaluator(proto, optimized=optimised).run(None, feeds)
+            (y,) = ReferenceEvaluator(proto, **options).run(None, feeds)
     except Exception as error:
         # Its own error often wraps the one that says what went wrong.
         cause: BaseException = error
