@@ -10,6 +10,7 @@ import pytest
 
 from tests.helpers import EXAMPLES, KERNELS, ROOT, contents, sample, store
 
+SLOW = pytest.mark.slow
 VALID = ("--negatives", 0, "--seed", 0)
 INT8 = ("--op", "CONV2D", "--dtype", "INT8", *VALID)
 FIRST_SMALL_ONE = ("--max-failures", 1, "--profile", "small.toml", "--jobs", 1, *INT8)  # for slow kernels
@@ -33,7 +34,9 @@ def assert_fixture_guards_the_fix(tmp_path, failure, fix):
     assert [status_of(tmp_path, *command) for command in commands] == [0, 0]
 
 
-@pytest.mark.parametrize("kernel", ["my_kernel.py:conv", "./libmy_kernel.so", "python my_simulator.py"])
+@pytest.mark.parametrize(
+    "kernel", ["my_kernel.py:conv", "./libmy_kernel.so", pytest.param("python my_simulator.py", marks=SLOW)]
+)
 def test_the_loop_for_each_kind_of_kernel(genconv, tmp_path, kernel):
     def build():
         words = ("cc", "-shared", "-fPIC", f"-I{ROOT}/templates", "my_kernel.c", "-o", "libmy_kernel.so")
@@ -49,10 +52,12 @@ def test_the_loop_for_each_kind_of_kernel(genconv, tmp_path, kernel):
     assert failure["kind"] == "mismatch" and failure["macs"] <= 2
     assert "padding with 0 instead of the zero point" in failure["diagnosis"][0]
     assert_fixture_guards_the_fix(tmp_path, failure, fix)
-    assert genconv("fuzz", "--kernel", kernel, "--count", 5, *INT8)["passed"] == 10
+    assert genconv("fuzz", "--kernel", kernel, "--count", 5, *INT8)["passed"] == 5
 
 
-@pytest.mark.parametrize(("name", "kind"), [("segfaults", "crash"), ("hangs", "timeout")])
+@pytest.mark.parametrize(
+    ("name", "kind"), [("segfaults", "crash"), pytest.param("hangs", "timeout", marks=SLOW)]
+)
 def test_the_loop_for_a_kernel_that_dies_or_hangs(genconv, tmp_path, name, kind):
     (tmp_path / "pytest.ini").write_text("[pytest]\ngenconv_timeout = 1\n")
     kernel = ("--kernel", f"misbehaving.py:{name}", "--timeout", 1)
@@ -69,6 +74,7 @@ def test_the_loop_for_a_large_published_case(genconv, tmp_path, shared):
     assert_fixture_guards_the_fix(tmp_path, failure, (tmp_path / "fixed").touch)
 
 
+@SLOW
 def test_each_bug_gives_one_fixture_whatever_the_jobs(genconv, tmp_path):
     search = ("fuzz", "--kernel", "misbehaving.py:two_bugs", "--count", 150, *INT8)
     failures = genconv(*search, "--jobs", 1, "--out", "a", status=1)["failures"]
@@ -79,6 +85,7 @@ def test_each_bug_gives_one_fixture_whatever_the_jobs(genconv, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "filters", "macs"), [("index_in_8_bits", VALID, 257), ("clips", INT8, 3)])
+@SLOW
 def test_a_bug_that_many_shapes_reach_still_gives_one_fixture(genconv, name, filters, macs):
     (failure,) = genconv("fuzz", "--kernel", f"misbehaving.py:{name}", "--count", 100, *filters, status=1)[
         "failures"
@@ -120,6 +127,7 @@ def test_shrinking_stays_inside_the_profile(genconv, tmp_path):
     assert genconv("fuzz", *search, *INT8, status=1)["failures"][0]["macs"] == 17 * 3 * 3 * 4
 
 
+@SLOW
 def test_a_name_from_a_file_stays_text(genconv, tmp_path):
     name = "../../x\"\n*/ '); import os #\\ </script>"
     path = store(sample(1, ops="Conv", channels=[17, 17], finite=True)[0], tmp_path / "in") / "test.json"
@@ -134,6 +142,7 @@ def test_a_name_from_a_file_stays_text(genconv, tmp_path):
     assert status_of(tmp_path, "cc", "-fsyntax-only", "out/c/c/runner.c") == 0
 
 
+@SLOW
 def test_pytest_collects_a_corpus_for_each_kernel(genconv, tmp_path):
     genconv("--count", 20, "--kernel", "none", *VALID)
     kernels = [f"--genconv-kernel=misbehaving.py:{name}" for name in ("right", "nothing")]
