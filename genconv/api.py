@@ -58,9 +58,10 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
             raised.append(error)
             raise
 
-    if contradiction := Stored(case).misdeclared:
+    test = Stored(case)
+    if contradiction := test.misdeclared:
         raise ValueError(f"{case.name}: {contradiction}")
-    truth = Truth(case)
+    truth = test.truth
     hidden = case.surplus_inputs or case.surplus_outputs
     verdict = (
         Verdict(SKIP, HIDDEN_FAULT) if hidden else arbitrate(truth, judge(truth, call(run), rounding_slack))

@@ -58,11 +58,16 @@ def _overflows(conv: Conv, x: Array, w: Array, bias: Array, total: Array) -> boo
     return False
 
 
+def multipliers(conv: Conv, requant: Requant) -> Array:
+    """What QLinearConv multiplies each channel's sums by, shaped to broadcast against them."""
+    x_scale, w_scale, y_scale = (scale.astype(np.float64) for scale in requant[:3])
+    return conv.per_channel(x_scale * w_scale / y_scale)
+
+
 def scaled(conv: Conv, requant: Requant, acc: Array) -> Array:
     """The real value that QLinearConv rounds, without the zero point, clipped to the output's range."""
-    x_scale, w_scale, y_scale = (scale.astype(np.float64) for scale in requant[:3])
     y_zp, dtype = int(requant.y_zp.item()), conv.types.y
-    real = acc * conv.per_channel(x_scale * w_scale / y_scale)
+    real = acc * multipliers(conv, requant)
     return np.clip(real, dtype.low - y_zp, dtype.high - y_zp, out=real)
 
 

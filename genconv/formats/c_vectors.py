@@ -10,8 +10,7 @@ import numpy as np
 
 from genconv.case import Case
 from genconv.dtypes import DTYPES, FP32, Array
-from genconv.formats.onnx_write import compact
-from genconv.formats.rendering import FOLDER, Templates
+from genconv.formats.rendering import FOLDER, Templates, compact
 from genconv.formats.stored import Piece, Stored, safe_name
 from genconv.lowering import axes_of
 from genconv.rules import broken_rules

@@ -7,11 +7,10 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from genconv.dtypes import DTYPES, Array
 from genconv.formats.onnx_names import PREFIX, file_name
-from genconv.formats.rendering import Templates
+from genconv.formats.rendering import Templates, compact
 from genconv.formats.stored import Piece, Stored
 from genconv.noise import PERIOD
 from genconv.oracles.integers import near_tie
@@ -25,10 +24,6 @@ class Entry(NamedTuple):
     op: str
     text: str
     arrays: dict[str, str]
-
-
-def compact(values: Any) -> str:
-    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def _listed(values: Array) -> Any:

@@ -32,10 +32,8 @@ def write_files(root: str, files: Mapping[str, bytes]) -> str:
         except (FileNotFoundError, FileExistsError):
             os.makedirs(f"{root}/{folder}", exist_ok=True)
     for path, data in files.items():
-        with open(f"{root}/{path}", "xb", buffering=0) as file:  # a buffer would double the system calls
-            rest = memoryview(data)
-            while rest:
-                rest = rest[file.write(rest) :]
+        with open(f"{root}/{path}", "xb") as file:
+            file.write(data)
     return "".join([f"{crc32(data):08x}/{len(data)} {path}\n" for path, data in files.items()])
 
 

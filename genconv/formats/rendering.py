@@ -58,6 +58,11 @@ def _template(chosen: Templates, name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
+def compact(values: Any) -> str:
+    """Numbers, in a list or an array, as JSON without spaces."""
+    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
 def flatc(value: Any, indent: int) -> str:
     """A value as flatc prints it when its key is indented this far."""
     parts: list[str] = []  # joined once, or each level would copy the weights
@@ -82,7 +87,7 @@ def _flatc(value: Any, indent: int, parts: list[str]) -> None:
     elif not value:
         parts.append(f"[\n\n{outer}]")
     elif kind is bytes:
-        numbers = orjson.dumps(np.frombuffer(value, np.uint8), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        numbers = compact(np.frombuffer(value, np.uint8))
         parts += f"[\n{inner}", numbers[1:-1].replace(",", f",\n{inner}"), f"\n{outer}]"
     else:
         for i, item in enumerate(value):
