@@ -87,13 +87,20 @@ def _flatc(value: Any, indent: int, parts: list[str]) -> None:
     elif not value:
         parts.append(f"[\n\n{outer}]")
     elif kind is bytes:
-        numbers = compact(np.frombuffer(value, np.uint8))
-        parts += f"[\n{inner}", numbers[1:-1].replace(",", f",\n{inner}"), f"\n{outer}]"
+        parts.append(_one_to_a_line(value, indent))
     else:
         for i, item in enumerate(value):
             parts.append(f",\n{inner}" if i else f"[\n{inner}")
             _flatc(item, indent + 2, parts)
         parts.append(f"\n{outer}]")
+
+
+def _one_to_a_line(data: bytes, indent: int) -> str:
+    """orjson lays numbers out as flatc does, and indents them by two spaces for each array around them."""
+    depth = indent // 2
+    nested = np.frombuffer(data, np.uint8).reshape((1,) * depth + (-1,))
+    text = orjson.dumps(nested, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2)
+    return str(memoryview(text)[depth * (depth + 3) : len(text) - depth * (depth + 1)], "ascii")
 
 
 @lru_cache(maxsize=4096, typed=True)
