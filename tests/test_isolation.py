@@ -1,9 +1,13 @@
 """Whatever a kernel does costs one case."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from genconv.kernels.runner import Runner
+from genconv.kernels.spec import Kernel
+from genconv.verdict import Truth
 from tests.helpers import KERNELS, ROOT, sample, store
 
 DRAWN = sample(12, ops="CONV2D", dtypes="INT4")
@@ -31,6 +35,36 @@ def test_the_next_case_still_runs(genconv, mixed, name, options, kind, words):
     result = genconv("check", mixed, "--kernel", f"{KERNELS}/misbehaving.py:{name}", *options, status=1)
     assert result["passed"] == 2
     assert [(each["kind"], words in each["message"]) for each in result["failures"]] == [(kind, True)] * 2
+
+
+@pytest.fixture
+def steady():
+    """A runner that has come to trust its kernel, and a maker of cases by name."""
+    (negative,) = sample(1, negatives=1, ops="Conv")
+    runner = Runner(Kernel.parse(f"{KERNELS}/misbehaving.py:obeys_its_name", timeout=2))
+    for _ in range(300):
+        runner.run_all(Truth(negative))
+    runner.usual = 0  # however busy this machine is
+    yield runner, lambda names: [replace(negative, name=name) for name in names.split()]
+    runner.close()
+
+
+@pytest.mark.parametrize(("kind", "words"), [("crash", "killed by SIGSEGV"), ("timeout", "no answer in 2 s")])
+def test_running_ahead_blames_the_right_case(steady, kind, words):
+    runner, named = steady
+    cases = named(f"a b {kind} c")
+    with runner.running_ahead(cases) as replies:
+        pass
+    assert [[reply.message for reply in each.values()] for each in replies] == [["a"], ["b"], [words], []]
+    verdicts = [runner.run_all(Truth(c), ahead=r)[1] for c, r in zip(cases, replies, strict=True)]
+    assert [verdict.kind for verdict in verdicts] == ["pass", "pass", kind, "pass"]
+
+
+def test_no_reply_outlives_an_error(steady):
+    runner, named = steady
+    with pytest.raises(KeyError), runner.running_ahead(named("crash")):
+        raise KeyError
+    assert runner.run_all(Truth(*named("a")))[1].kind == "pass"
 
 
 def test_noise_does_not_reach_the_json(genconv, mixed):

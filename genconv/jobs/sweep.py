@@ -13,6 +13,7 @@ from genconv.findings.finding import Finding, Investigation, hang_limit, runs_aw
 from genconv.findings.trial import Trial
 from genconv.jobs.tally import Outcome, Ruling
 from genconv.kernels.adapter import Setting
+from genconv.kernels.reply import Reply
 from genconv.kernels.runner import runner_for
 from genconv.kernels.spec import Kernel
 from genconv.lifting import lift
@@ -72,10 +73,10 @@ class _Sweeper:
 
     def results(self) -> Iterator[Result]:
         ran = 0
-        for truth, result in self._cases():
+        for truth, result, ahead in self._cases():
             hang = self._runaway(truth)
             limit = None if hang is None else hang_limit(self.runner)  # it is not waited for again
-            setting, verdict = self.runner.run_all(truth, timeout=limit)
+            setting, verdict = self.runner.run_all(truth, timeout=limit, ahead=ahead)
             ruling = {self.unit.kernel.name: Ruling(verdict.kind, verdict.message)}
             result = result._replace(outcome=result.outcome._replace(rulings=ruling))
             if verdict.failed:
@@ -97,18 +98,21 @@ class _Sweeper:
     def _late(self) -> bool:
         return self.unit.deadline is not None and time.time() > self.unit.deadline
 
-    def _cases(self) -> Iterator[tuple[Truth, Result]]:
+    def _cases(self) -> Iterator[tuple[Truth, Result, dict[Setting, Reply]]]:
         indices = self.unit.indices
         for start in range(0, len(indices), _BATCH):
             if self._late():
                 return
             batch = [self._draw(index) for index in indices[start : start + _BATCH]]
-            # One kind of work at a time, and not between calls of the kernel, keeps the CPU's caches warm.
-            results = [_unjudged(truth) for truth in batch]
-            for truth in batch:
-                truth.require_defined()
-            self.runner.prepare([truth.case for truth in batch])
-            yield from zip(batch, results, strict=True)
+            cases = [truth.case for truth in batch]
+            self.runner.prepare(cases)
+            hangs = any(known.forms[0].runaway for known in self.known)  # those get a shorter timeout
+            with self.runner.running_ahead(cases, unless=hangs) as ahead:
+                # One kind of work at a time keeps the CPU's caches warm.
+                results = [_unjudged(truth) for truth in batch]
+                for truth in batch:
+                    truth.require_defined()
+            yield from zip(batch, results, ahead, strict=True)
 
     def _draw(self, index: int) -> Truth:
         for attempt in range(_TRIES if self.unit.wanted else 1):

@@ -30,7 +30,7 @@ def main() -> None:
     control.set_inheritable(False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file for each crash would fill the disk
     os.environ["TMPDIR"] = tempfile.tempdir = scratch = tempfile.mkdtemp(prefix="genconv-")
-    server = 0
+    server, log = 0, os.dup(2)  # a kernel may redirect its own output
     try:
         kernel = _unpacked(wire.receive(control), Path(scratch))
         problem = _load(kernel) if kernel.adapter.forks else None
@@ -39,7 +39,7 @@ def main() -> None:
                 try:
                     control.close()
                     os.setpgid(0, 0)
-                    _serve(socket.socket(fileno=descriptors[0]), kernel, problem)
+                    _serve(socket.socket(fileno=descriptors[0]), log, kernel, problem)
                 finally:
                     os._exit(0)
             os.close(descriptors[0])
@@ -107,20 +107,21 @@ def _version(kernel: Kernel) -> str:
     return f"sha256:{sha256(file.read_bytes()).hexdigest()[:12]}" if file.is_file() else "unknown"
 
 
-def _serve(channel: socket.socket, kernel: Kernel, problem: str | None) -> None:
+def _serve(channel: socket.socket, log: int, kernel: Kernel, problem: str | None) -> None:
     channel.set_inheritable(False)
     adapter = kernel.adapter
     wire.send(channel, problem if adapter.forks else _load(kernel))
     while True:
-        verb, *arguments = wire.receive(channel)
-        answer: Any = None
-        if verb == "run":
-            answer = _run(adapter, *arguments)
-        elif verb == "prepare":
-            _prepare(adapter, *arguments)
-        else:
-            answer = _version(kernel)
-        wire.send(channel, answer)
+        for verb, *arguments in wire.receive(channel):
+            os.ftruncate(log, 0)  # so that a crash is reported with its own last words
+            answer: Any = None
+            if verb == "run":
+                answer = _run(adapter, *arguments)
+            elif verb == "prepare":
+                _prepare(adapter, *arguments)
+            else:
+                answer = _version(kernel)
+            wire.send(channel, answer)
 
 
 def _run(adapter: Adapter, case: Case, setting: Setting) -> Reply:

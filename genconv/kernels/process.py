@@ -67,15 +67,41 @@ class KernelProcess:
         return self._channel or self._start()
 
     def request(self, message: Any, timeout: float) -> Any:
-        """The server's answer. Raises `Lost` if there is none."""
+        self.send([message])
+        return self.answer(timeout)
+
+    def send(self, messages: list[Any]) -> None:
+        """Each must be followed by a call of `answer`, until one is `Lost`."""
         channel = self.ensure()
-        self._log.truncate(0)
         try:
-            wire.send(channel, message)
-        except ConnectionError:  # it died after its last answer, so this case is not to blame
+            wire.send(channel, messages)
+        except ConnectionError:  # it died after its last answer, so these are not to blame
             self._stop()
-            wire.send(channel := self._start(), message)
-        return self._answer(channel, timeout)
+            wire.send(self._start(), messages)
+
+    def answer(self, timeout: float) -> Any:
+        """The answer to the oldest message that has none yet. Raises `Lost` if there is none."""
+        assert self._channel
+        channel, deadline, poller = self._channel, time.monotonic() + timeout, select.poll()
+        poller.register(channel, select.POLLIN)
+        while not poller.poll(1000 * min(_WATCH_SECONDS, timeout)):
+            if (excess := self._excess()) or time.monotonic() > deadline:
+                self._stop()
+                raise Lost(
+                    Reply("crash", STOPPED + excess)
+                    if excess
+                    else Reply("timeout", f"no answer in {timeout:g} s")
+                )
+        try:
+            return wire.receive(channel)
+        except (EOFError, ConnectionError):
+            status = self._stop()
+            how = (
+                f"killed by {signal.Signals(-status).name}"
+                if -32 < status < 0
+                else f"exited with status {status}"
+            )
+            raise Lost(Reply("crash", how + self._last_words())) from None
 
     def restart(self) -> None:
         """Give the next request a server that no earlier case has touched."""
@@ -100,7 +126,7 @@ class KernelProcess:
             with theirs:
                 socket.send_fds(self._control, [b"+"], [theirs.fileno()])
             self._server = wire.receive(self._control)
-            problem = self._answer(self._channel, _LOAD_SECONDS)
+            problem = self.answer(_LOAD_SECONDS)
         except (EOFError, ConnectionError):
             problem = f"its process ended{self._last_words()}"
         except Lost as lost:
@@ -113,28 +139,6 @@ class KernelProcess:
             raise UsageError(f"cannot load the kernel {kernel.name}: {problem}{hint}")
         assert self._channel
         return self._channel
-
-    def _answer(self, channel: socket.socket, timeout: float) -> Any:
-        deadline, poller = time.monotonic() + timeout, select.poll()
-        poller.register(channel, select.POLLIN)
-        while not poller.poll(1000 * min(_WATCH_SECONDS, timeout)):
-            if (excess := self._excess()) or time.monotonic() > deadline:
-                self._stop()
-                raise Lost(
-                    Reply("crash", STOPPED + excess)
-                    if excess
-                    else Reply("timeout", f"no answer in {timeout:g} s")
-                )
-        try:
-            return wire.receive(channel)
-        except (EOFError, ConnectionError):
-            status = self._stop()
-            how = (
-                f"killed by {signal.Signals(-status).name}"
-                if -32 < status < 0
-                else f"exited with status {status}"
-            )
-            raise Lost(Reply("crash", how + self._last_words())) from None
 
     def _excess(self) -> str | None:
         import psutil

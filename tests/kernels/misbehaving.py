@@ -40,6 +40,15 @@ hangs = _when_strided(lambda: time.sleep(600))
 hoards = _when_strided(lambda: [np.ones(1 << 22) for _ in range(1000)])
 
 
+def obeys_its_name(case):
+    """Quick, and right for no case: it is given only negatives."""
+    if case.name == "crash":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    print("words of a case that passes")
+    time.sleep(600 * (case.name == "timeout"))
+    raise ValueError(case.name)
+
+
 def last_channel_of_17(case):
     """Wrong from 17 output channels on."""
     output = right(case).copy()
