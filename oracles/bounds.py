@@ -61,7 +61,8 @@ def _onnx(conv: Conv, used: Array, x: Array, w: Array, bias: Array) -> Bound:
     # output type as the accumulator and with padded taps counted, since a transform mixes a whole window.
     # Input channels whose weights are all zero add no rounding, which keeps the bound tight on sparse data.
     window = prod(w.shape[2:])
-    count = window * used.reshape(len(w), conv.cin, window).any(axis=2).sum(axis=1) + 1
+    channels = conv.cin if used.all() else used.reshape(len(w), conv.cin, window).any(axis=2).sum(axis=1)
+    count = window * channels + 1
     limit = 2.0 * count + (window > 1) * ldexp(TRANSFORM_ROUNDINGS, conv.types.y.fraction - 23)
     reach = _finite(x).max(initial=0) * w.reshape(len(w), conv.taps).sum(axis=1) + bias
     return Bound(conv.per_channel(_unit(conv, reach, limit) * limit), 1.0)

@@ -33,9 +33,17 @@ def evaluate(conv: Conv, x: Array, w: Array, bias: Array) -> tuple[Array, Array]
         # On coarse data no addition was rounded. A few values are enough to show that most data is not.
         if not (_is_coarse(x.flat[:32], w.flat[:32], bias, reach) and _is_coarse(x, w, bias, reach)):
             _settle(conv, x, w, bias, unsure, ideal)
-        rounded[unsure] = dtype.round(ideal[unsure])
+        places = tuple(_indices(unsure).T)
+        rounded[places] = dtype.round(ideal[places])
     rounded[rounded == 0] = 0  # the sign of a zero depends on the order of the sum
     return rounded, ideal
+
+
+def _indices(mask: Array) -> Array:
+    """Like `np.argwhere`, but in the order of `correlate`'s memory, which is many times faster."""
+    channels_last = mask.transpose(0, *range(2, mask.ndim), 1)
+    n, *outs, m = np.unravel_index(np.flatnonzero(channels_last), channels_last.shape)
+    return np.array([n, m, *outs]).T
 
 
 def _most_terms(conv: Conv) -> int:
@@ -63,7 +71,7 @@ def _settle(conv: Conv, x: Array, w: Array, bias: Array, unsure: Array, ideal: A
         # Where at most one term is not zero, as over padding or sparse data, nothing was rounded.
         counts = correlate(conv, (x != 0).astype(np.float32), (w != 0).astype(np.float32))
         unsure = unsure & (counts + conv.per_channel(bias != 0) > 1)
-    for block, products in terms(conv, x, w, np.argwhere(unsure)):
+    for block, products in terms(conv, x, w, _indices(unsure)):
         parts = np.column_stack([*_distilled(products), bias[block[:, 1]]])
         ideal[*block.T] = [_sum_rounded_to_odd(row) for row in parts.tolist()]
 
