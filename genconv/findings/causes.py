@@ -15,7 +15,7 @@ import numpy as np
 from genconv.conv import Conv
 from genconv.findings import edits
 from genconv.findings.knobs import Knob, knobs
-from genconv.findings.mistakes import ROUNDING, SATURATION
+from genconv.findings.mistakes import ANY_SHAPE
 from genconv.operators import Signature
 from genconv.oracles.integers import accumulate, multipliers
 from genconv.verdict import REFUSED, Truth, Verdict
@@ -121,7 +121,7 @@ class Cause(NamedTuple):
             return (self.flaky, self.kind, self.rules) == (other.flaky, other.kind, other.rules)
         loose = bool(self.values or other.values)
         mine, theirs = self._needs(loose), other._needs(loose)
-        if (self.mistake == other.mistake in (SATURATION, ROUNDING)) or HUGE in mine.keys() & theirs.keys():
+        if (self.mistake == other.mistake in ANY_SHAPE) or HUGE in mine.keys() & theirs.keys():
             return self.kind == other.kind
         if self.words and self.words == other.words and (mine.keys() & theirs.keys()) - {"windows"}:
             return True

@@ -124,7 +124,7 @@ class Investigation:
         truth, verdict, steady = self._confirmed
         pairs = ((truth, verdict), (self.truth, self.verdict))
         outputs = [(t, v.output) for t, v in pairs if v.output is not None]
-        mistake = named_mistake(outputs) if steady and len(outputs) == len(pairs) else None
+        mistake = named_mistake(*outputs) if steady and len(outputs) == len(pairs) else None
         return self.cause._replace(flaky=not steady, mistake=mistake, runaway=bool(self._limit))
 
     def finding(self) -> Finding:

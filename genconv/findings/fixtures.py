@@ -16,7 +16,7 @@ from genconv.describe import headline
 from genconv.errors import BadFile
 from genconv.findings.causes import HUGE, NON_FINITE, Cause
 from genconv.findings.finding import Finding
-from genconv.findings.mistakes import SATURATION
+from genconv.findings.mistakes import DOCUMENTED
 from genconv.findings.reproducer import script
 from genconv.formats.jsontext import expect, read_bytes, read_json
 from genconv.formats.manifest import check_version
@@ -68,7 +68,7 @@ def label(cause: Cause) -> str:
     """Findings with a label are listed after the others, so that they never bury a wrong result."""
     if cause.rules:
         return "invalid input"
-    marks = {"flaky": cause.flaky, SATURATION: cause.mistake == SATURATION}
+    marks = {"flaky": cause.flaky} | {mistake: cause.mistake == mistake for mistake in DOCUMENTED}
     marks |= {trait: trait in cause.traits for trait in (NON_FINITE, HUGE)}
     return next((mark for mark, present in marks.items() if present), "")
 

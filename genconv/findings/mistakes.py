@@ -1,7 +1,8 @@
 """Well-known mistakes, each as the convolution that a kernel which makes it really computes."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from genconv.oracles.sums import terms
 from genconv.verdict import Truth, compare
 
 SATURATION, ROUNDING = "16-bit saturation", "rounding some values to their farther neighbour"
+HALVED, _FLOAT32 = "weights halved to 7 bits", "an integer sum rounded to float32"
+DOCUMENTED = (SATURATION, HALVED)  # what x86's 8-bit kernels are known to do without VNNI
+ANY_SHAPE = (*DOCUMENTED, _FLOAT32, ROUNDING)  # failures with one of these have one cause
+Failure = tuple[Truth, Array]  # with the kernel's output
 # A mistake yields variants: either another convolution, or the accumulators that come of it.
 Mistake = Callable[[Conv], Iterator[Conv | Array]]
 _MOST_MACS = 20_000_000
@@ -122,7 +127,14 @@ def _saturated_pairs(conv: Conv) -> Iterator[Array]:
         yield sums
 
 
+def _halved_weights(conv: Conv) -> Iterator[Array]:
+    """How oneDNN keeps two signed operands from saturating. It doubles the sums again."""
+    if conv.types.x is conv.types.w is INT8:
+        yield integers.accumulate(conv._replace(w=2 * np.rint(conv.w / 2).astype(np.int16)))
+
+
 MISTAKES: dict[str, Mistake] = {
+    SATURATION: _saturated_pairs,
     "padding with 0 instead of the zero point": _zero_padding,
     "a dropped bias": _zeroed("bias"),
     "an ignored input zero point": _zeroed("x_zp"),
@@ -132,26 +144,36 @@ MISTAKES: dict[str, Mistake] = {
     "an ignored dilation": _no_dilation,
     "the first channel's weight parameters used for all": _first_parameters,
     "input channels past the last full block dropped": _dropped_tail,
-    SATURATION: _saturated_pairs,
+    HALVED: _halved_weights,
     "a 16-bit accumulator": _wrapped(INT16),
     "sums clipped to 16 bits": _clipped,
     "a 32-bit accumulator": _wrapped(INT32),
-    "an integer sum rounded to float32": _through_float32,
+    _FLOAT32: _through_float32,
     "operands rounded to float16": _through_float16,
 }
 
 
-def named_mistake(failures: Sequence[tuple[Truth, Array]]) -> str | None:
-    """The mistake that gives each of these wrong outputs, of which the first is the shrunk case's.
+def named_mistake(shrunk: Failure, first: Failure) -> str | None:
+    """The mistake that gives the wrong output of the shrunk case, and that of the case that first failed.
 
-    Many mistakes agree on a case of zeros and ones, so it takes the other cases to tell them apart. Only
-    saturation is exempt: its values are unmistakable, and which terms pair up in a long sum is unknown.
+    Many mistakes agree on a case of zeros and ones, so it takes the first case to tell them apart. Two need
+    large values, which are unmistakable, and in a long sum their result depends on an unknown order. So the
+    shrunk case is enough for them, unless another mistake gives more of the first case than a clamp.
     """
-    for name, mistake in MISTAKES.items():
-        cases = failures[:1] if name == SATURATION and failures[0][0].conv.taps <= 32 else failures
-        if all(_explains(mistake, truth.conv, output) for truth, output in cases):
-            return name
-    return ROUNDING if all(_is_misrounded(*failure) for failure in failures) else None
+    fitting = [name for name, mistake in MISTAKES.items() if _explains(mistake, *shrunk)]
+    unmistakable = [n for n in fitting if n == _FLOAT32 or (n == SATURATION and shrunk[0].conv.taps <= 32)]
+    if unmistakable and _is_clamped(*first):
+        return unmistakable[0]
+    misrounded = ROUNDING if _is_misrounded(*shrunk) and _is_misrounded(*first) else None
+    return next(chain((n for n in fitting if _explains(MISTAKES[n], *first)), unmistakable), misrounded)
+
+
+def _is_clamped(truth: Truth, output: Array) -> bool:
+    """Whether every wrong value is at an end of QLinearConv's range, where any large error ends up."""
+    dtype, expected = truth.conv.types.y, truth.reference.output
+    if not truth.conv.requant or output.shape != expected.shape:
+        return False
+    return bool(np.isin(output[output != expected], (dtype.low, dtype.high)).all())
 
 
 def _is_misrounded(truth: Truth, output: Array) -> bool:
@@ -161,7 +183,8 @@ def _is_misrounded(truth: Truth, output: Array) -> bool:
     return bool((np.abs(output - ideal) < 1).all())
 
 
-def _explains(mistake: Mistake, conv: Conv, output: Array) -> bool:
+def _explains(mistake: Mistake, failed: Truth, output: Array) -> bool:
+    conv = failed.conv
     with contextlib.suppress(Unpredictable):
         for variant in mistake(conv) if conv.macs <= _MOST_MACS else ():
             if isinstance(variant, Conv):
