@@ -11,7 +11,10 @@ from genconv.operators import Types
 from genconv.oracles.sums import correlate
 
 MIN_DOT_PRODUCTS = 1000  # below this many outputs, TOSA's statistical tests promise nothing
-TRANSFORM_ROUNDINGS = 64  # float32 roundings allowed to an ONNX kernel for a Winograd or FFT transform
+# The float32 roundings allowed to an ONNX kernel for a transform. An FFT, or Winograd's method on one axis,
+# needs few. The largest tile in use, Winograd's 8x8, adds up terms of 1,565 times the reach, which mostly
+# cancel: along each axis, the greatest row sum of |A'| diag(|G| e) |B'| is 39.6.
+TRANSFORM_ROUNDINGS, WINOGRAD_ROUNDINGS = 64, 4096
 
 
 class Bound(NamedTuple):
@@ -63,7 +66,9 @@ def _onnx(conv: Conv, used: Array, x: Array, w: Array, bias: Array) -> Bound:
     window = prod(w.shape[2:])
     channels = conv.cin if used.all() else used.reshape(len(w), conv.cin, window).any(axis=2).sum(axis=1)
     count = window * channels + 1
-    limit = 2.0 * count + (window > 1) * ldexp(TRANSFORM_ROUNDINGS, conv.types.y.fraction - 23)
+    tiled = sum(axis.kernel in (3, 5) and axis.stride == 1 for axis in conv.axes) > 1
+    transform = WINOGRAD_ROUNDINGS if tiled else TRANSFORM_ROUNDINGS * (window > 1)
+    limit = 2.0 * count + ldexp(transform, conv.types.y.fraction - 23)
     reach = _finite(x).max(initial=0) * w.reshape(len(w), conv.taps).sum(axis=1) + bias
     return Bound(conv.per_channel(_unit(conv, reach, limit) * limit), 1.0)
 

@@ -5,12 +5,16 @@ import subprocess
 import sys
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from genconv.formats.reading import read_all
 from genconv.jobs.tally import cross_check
+from genconv.kernels.adapter import Setting
 from genconv.kernels.runner import close_runners, runner_for
 from genconv.kernels.spec import BUILT_IN, Kernel
+from genconv.verdict import Truth
+from tests.helpers import onnx_case
 
 # The two that come with genconv are tested at their newest releases too, which the extras' pins hold back.
 RUNTIMES = [pytest.param(name, marks=() if "onnx" in name else pytest.mark.external) for name in BUILT_IN]
@@ -76,3 +80,15 @@ def test_a_runtime_can_live_in_another_environment(genconv, tmp_path):
     assert result["passed"] > 250
     assert runner_for(Kernel.parse(f"onnxruntime@{python}")).version().startswith("1.22.")
     close_runners()
+
+
+@pytest.mark.external
+def test_winograds_rounding_is_no_finding():
+    """From a batch of 16, torch without oneDNN uses NNPACK's F(6x6, 3x3). This data is near its worst."""
+    random = np.random.default_rng(0)
+    x = random.choice([-1, 1], (64, 1, 26, 26)) * random.uniform(0.9, 1, (64, 1, 26, 26))
+    w = random.normal(size=(64, 1, 3, 3)) * 2.0 ** random.integers(-12, 12, (64, 1, 3, 3))
+    case = onnx_case("Conv", {}, ("FP32", (64, 64, 24, 24)), X=np.float32(x), W=np.float32(w))
+    verdict = runner_for(Kernel.parse("torch")).run(Truth(case), Setting("no-onednn"))
+    close_runners()
+    assert (verdict.kind, verdict.message) == ("pass", "")
