@@ -93,6 +93,13 @@ def test_a_bug_that_many_shapes_reach_still_gives_one_fixture(genconv, name, fil
     assert failure["macs"] <= macs
 
 
+@SLOW
+def test_a_bug_of_one_strided_column_gives_one_fixture_at_any_size(genconv):
+    search = ("fuzz", "--kernel", "misbehaving.py:one_strided_column", "--count", 1000, *INT8)
+    (failure,) = genconv(*search, status=1)["failures"]
+    assert any("it passes with more" in line for line in failure["diagnosis"])
+
+
 def test_finding_it_again_adds_nothing_and_keeps_an_edit(genconv, tmp_path):
     search = ("fuzz", "--kernel", "misbehaving.py:last_channel_of_17", "--count", 60, "--negatives", 0)
     (first,) = genconv(*search, "--seed", 1, status=1)["failures"]

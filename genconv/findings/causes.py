@@ -87,6 +87,7 @@ class Cause(NamedTuple):
     flaky: bool = False
     runaway: bool = False  # the kernel hangs, or has to be stopped
     spared: tuple[str, ...] = ()  # the scopes and paths on which its case was tried, and passed
+    narrow: bool = False  # it passes once a strided axis has more than its one input or output
 
     @classmethod
     def of(
@@ -125,6 +126,9 @@ class Cause(NamedTuple):
             return self.kind == other.kind
         if self.words and self.words == other.words and (mine.keys() & theirs.keys()) - {"windows"}:
             return True
+        if self.narrow and other.narrow:  # so rare that neither sizes nor types set two of these apart
+            geometry = [(_GEOMETRY - {"leftover"}).intersection(traits) for traits in (mine, theirs)]
+            return geometry[0] == geometry[1] and self.transposed == other.transposed
         if not self._reaches(other):
             return False
         nested = mine.keys() <= theirs.keys() or theirs.keys() <= mine.keys()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from genconv.case import Case
-from genconv.conv import Conv
+from genconv.conv import Axis, Conv
 from genconv.dtypes import Array
 from genconv.errors import Inexpressible, Unpredictable
 from genconv.findings import edits
@@ -96,3 +96,18 @@ def picture(truth: Truth, verdict: Verdict) -> dict[str, Any] | None:
         k: [[f"{n:.15g}" for n in row] for row in table(v)[box].astype(float)] for k, v in numbers.items()
     }
     return {"channel": starts[0], "position": starts[1], **texts, "wrong": wrong[box].astype(int).tolist()}
+
+
+def is_narrow(trial: Trial, conv: Conv) -> bool:
+    """Whether a strided axis with one input or output must stay so. Shrinking alone shows no such limit."""
+
+    def passes_longer(i: int, axis: Axis, windows: int) -> bool:
+        longer = edits.with_axis(conv, i, axis._replace(size=axis.size + windows * axis.stride))
+        return any(trial.passes(edits.refilled(each)) for each in longer)
+
+    # A fault in the last, partial block of a row comes back at one of these lengths.
+    return any(
+        all(passes_longer(i, axis, windows) for windows in (1, 2, 6, 16))
+        for i, axis in enumerate(conv.axes)
+        if axis.stride > 1 and 1 in (axis.size, axis.out)
+    )

@@ -92,7 +92,8 @@ class Investigation:
             return Cause.of(verdict, self.truth, path, values=False)._replace(flaky=not self.repeats)
         plain = self._reducer.plainest()
         verdict = self.trial.verdict(plain)
-        return Cause.of(verdict, self.truth, path, plain, values=self._reducer.needs_values)
+        cause = Cause.of(verdict, self.truth, path, plain, values=self._reducer.needs_values)
+        return cause._replace(narrow=not cause.values and diagnosis.is_narrow(self.trial, plain))
 
     @property
     def macs(self) -> int:
@@ -138,6 +139,8 @@ class Investigation:
             self.trial.budget += 200
             self._allow(_SECONDS / 3)
             notes += dict.fromkeys(diagnosis.needs(self.trial, truth.conv))
+            if cause.narrow:
+                notes.append("needs one input or output along a strided axis: it passes with more")
             if not self._limit:
                 spared = self._elsewhere(truth, notes.append)
                 cause = cause._replace(spared=tuple(spared))

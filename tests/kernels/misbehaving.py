@@ -70,6 +70,13 @@ def two_bugs(case):
     return last_channel_of_17(case) + (case.inputs["input"].shape[0] > 2)
 
 
+def one_strided_column(case):
+    """Has several smallest cases, as a blocked kernel's faults do."""
+    (batch, _, width, channels), kernel = case.output_shape, case.w.shape
+    blocked = batch > 1 or channels > 8 or kernel[3] > 8
+    return right(case) + (width == 1 and case.attrs["stride"][1] > 1 and blocked)
+
+
 def no_bias_check(case):
     channels = case.output_shape[-1]
     bias = np.resize(case.inputs["bias"], channels)
