@@ -195,6 +195,8 @@ def _zeroed(conv: Conv, field: str) -> Iterator[Conv]:
         )
     elif field == "w_zp":
         yield zeroed._replace(w=np.clip(conv.w - conv.w_offsets, conv.types.w.low, conv.types.w.high))
+    if field != "bias":  # unsigned data below its zero point has nowhere to move
+        yield edits.refilled(zeroed)
 
 
 def _unscaled(conv: Conv, requant: Requant) -> Iterator[Conv]:
