@@ -45,6 +45,7 @@ ODD_WEIGHT = quantised(np.int8([0, 1]), [0, 1], 0)
             integer([255] * 999, [255] * 999, 64959234),
             "an integer sum rounded to float32",
         ),
+        (integer([255] * 259, [255] * 259, 16841476), integer([255] * 999, [255] * 999, 64894950), None),
     ],
 )
 def test_a_mistake_is_named_only_on_evidence(shrunk, first, name):

@@ -12,7 +12,7 @@ from genconv.case import Case
 from genconv.conv import Conv
 from genconv.findings import diagnosis, edits
 from genconv.findings.causes import Cause
-from genconv.findings.mistakes import named_mistake
+from genconv.findings.mistakes import MISTAKES, named_mistake
 from genconv.findings.reduce import Reducer
 from genconv.findings.reduce_negative import reduce_negative
 from genconv.findings.trial import Trial
@@ -132,7 +132,8 @@ class Investigation:
         truth, verdict, steady = self._confirmed
         cause, notes = self.named_cause, list[str]()
         if cause.mistake:
-            notes.append(f"the output is exactly what comes of {cause.mistake}")
+            how = "exactly what comes" if cause.mistake in MISTAKES else "what can come"
+            notes.append(f"the output is {how} of {cause.mistake}")
         if not steady:
             notes.append("flaky: it does not fail every time in a fresh process")
         elif not truth.broken:

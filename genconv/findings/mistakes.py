@@ -92,12 +92,6 @@ def _clipped(conv: Conv) -> Iterator[Array]:
         yield np.clip(integers.accumulate(conv), INT16.low, INT16.high)
 
 
-def _through_float32(conv: Conv) -> Iterator[Array]:
-    if not conv.types.y.is_float:
-        yield integers.accumulate(conv).astype(np.float32).astype(np.int64)
-        yield integers.accumulate(conv._replace(bias=None)).astype(np.float32).astype(np.int64) + _bias(conv)
-
-
 def _through_float16(conv: Conv) -> Iterator[Conv]:
     if conv.types.x.is_float:
         x, w = (FP16.round(values.astype(np.float64)).astype(np.float32) for values in (conv.x, conv.w))
@@ -148,7 +142,6 @@ MISTAKES: dict[str, Mistake] = {
     "a 16-bit accumulator": _wrapped(INT16),
     "sums clipped to 16 bits": _clipped,
     "a 32-bit accumulator": _wrapped(INT32),
-    _FLOAT32: _through_float32,
     "operands rounded to float16": _through_float16,
 }
 
@@ -156,16 +149,17 @@ MISTAKES: dict[str, Mistake] = {
 def named_mistake(shrunk: Failure, first: Failure) -> str | None:
     """The mistake that gives the wrong output of the shrunk case, and that of the case that first failed.
 
-    Many mistakes agree on a case of zeros and ones, so it takes the first case to tell them apart. Two need
-    large values, which are unmistakable, and in a long sum their result depends on an unknown order. So the
-    shrunk case is enough for them, unless another mistake gives more of the first case than a clamp.
+    Many mistakes agree on a case of zeros and ones, so it takes the first case to tell them apart. Saturation
+    needs large values, which are unmistakable, and which terms pair up in a long sum is unknown. So the
+    shrunk case is enough for it, unless another mistake gives more of the first case than a clamp.
     """
     fitting = [name for name, mistake in MISTAKES.items() if _explains(mistake, *shrunk)]
-    unmistakable = [n for n in fitting if n == _FLOAT32 or (n == SATURATION and shrunk[0].conv.taps <= 32)]
-    if unmistakable and _is_clamped(*first):
-        return unmistakable[0]
-    misrounded = ROUNDING if _is_misrounded(*shrunk) and _is_misrounded(*first) else None
-    return next(chain((n for n in fitting if _explains(MISTAKES[n], *first)), unmistakable), misrounded)
+    saturated = [SATURATION] if SATURATION in fitting and shrunk[0].conv.taps <= 32 else []
+    if saturated and _is_clamped(*first):
+        return SATURATION
+    exact = (name for name in fitting if _explains(MISTAKES[name], *first))
+    near = (name for name, holds in _ROUNDINGS.items() if holds(*shrunk) and holds(*first))
+    return next(chain(exact, saturated, near), None)
 
 
 def _is_clamped(truth: Truth, output: Array) -> bool:
@@ -181,6 +175,20 @@ def _is_misrounded(truth: Truth, output: Array) -> bool:
     if not truth.conv.requant or ideal is None or output.shape != ideal.shape:
         return False
     return bool((np.abs(output - ideal) < 1).all())
+
+
+def _is_summed_in_float32(truth: Truth, output: Array) -> bool:
+    conv, expected = truth.conv, truth.reference.output
+    if conv.requant or conv.types.y.is_float or output.shape != expected.shape:
+        return False
+    x, w = conv.x.astype(float) - conv.x_offset, conv.w.astype(float) - conv.w_offsets
+    reach = conv.taps * np.abs(x).max(initial=0) * np.abs(w).max(initial=0) + np.abs(_bias(conv)).max()
+    error = np.abs(output.astype(float) - expected).max()
+    return bool(reach > 2**24 and error <= (conv.taps + 1) * reach * 2.0**-24)
+
+
+# Mistakes whose result depends on the order of the sum, and is known only to within a bound.
+_ROUNDINGS = {ROUNDING: _is_misrounded, _FLOAT32: _is_summed_in_float32}
 
 
 def _explains(mistake: Mistake, failed: Truth, output: Array) -> bool:
