@@ -31,6 +31,11 @@ def timed(work, *arguments):
     return time.perf_counter() - start
 
 
+def timed_alone(work, folder):
+    os.sync()  # or each side would share the cores with the writing out of the other's files
+    return timed(work, folder)
+
+
 def run_model(desc):
     subprocess.run([MODEL, "--test_desc", desc], capture_output=True, check=True)
 
@@ -76,7 +81,7 @@ def main():
     sides = {"Arm": arm, **{f"genconv {options}": ours(options) for options in OURS}}
     with tempfile.TemporaryDirectory() as scratch:
         folders = [{name: Path(scratch, f"{n}-{i}") for i, name in enumerate(sides)} for n in repeats]
-        seconds = [{name: timed(work, each[name]) for name, work in sides.items()} for each in folders]
+        seconds = [{name: timed_alone(work, each[name]) for name, work in sides.items()} for each in folders]
         baseline = None
         for name, folder in folders[0].items():
             cases, took = genconv.load(folder), median(each[name] for each in seconds)
