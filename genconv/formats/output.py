@@ -131,7 +131,7 @@ class Output:
         self._lines.flush()
         self.size = sum(int(checksum[9:]) for checksum, _ in listed(self._new))
         self._refuse_strangers(self.root, "", _hashes(path for _, path in self._earlier()))
-        fresh = _hashes(path for _, path in listed(self._new) if keep_others)
+        fresh = _hashes(path for _, path in (listed(self._new) if keep_others else ()))
         retired = self._new.with_name("retired")
         with retired.open("w") as lines:
             lines.write("\n")
