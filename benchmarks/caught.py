@@ -32,7 +32,7 @@ def first_catches(generator, blind, count, seed):
     """For each fault that is caught, the number of cases that it took."""
     caught, planted = {}, held_out if blind else faults
     for number, case in enumerate(map(as_case, GENERATORS[generator](seed, count)), 1):
-        if case.surplus_inputs or case.surplus_outputs:
+        if case.has_wrong_lists:
             continue
         truth = Truth(case)
         for fault in planted.switches(case) - caught.keys():

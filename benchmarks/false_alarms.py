@@ -25,7 +25,7 @@ def sweep(sampler, indices):
     ran, alarms = Counter(), []
     for case in map(sampler.case, indices):
         truth = Truth(case)
-        for name, kernel in KERNELS.items() if not (case.surplus_inputs or case.surplus_outputs) else ():
+        for name, kernel in KERNELS.items() if not case.has_wrong_lists else ():
             verdict = judge(truth, call(partial(kernel, case)))
             ran[name] += verdict.kind != SKIP
             if verdict.failed:

@@ -62,9 +62,10 @@ def assert_conforms(kernel: Callable[[Case], Any], case: Case, *, rounding_slack
     if contradiction := test.misdeclared:
         raise ValueError(f"{case.name}: {contradiction}")
     truth = test.truth
-    hidden = case.surplus_inputs or case.surplus_outputs
     verdict = (
-        Verdict(SKIP, HIDDEN_FAULT) if hidden else arbitrate(truth, judge(truth, call(run), rounding_slack))
+        Verdict(SKIP, HIDDEN_FAULT)
+        if case.has_wrong_lists
+        else arbitrate(truth, judge(truth, call(run), rounding_slack))
     )
     if verdict.failed:
         raise AssertionError(f"{verdict.kind} on {case.name}: {verdict.message}") from next(

@@ -50,6 +50,11 @@ class Case:
         return self.inputs[self.operator.w]
 
     @property
+    def has_wrong_lists(self) -> bool:
+        """Whether it lists too many or too few operands or results, which only a graph can show."""
+        return bool(self.surplus_inputs or self.surplus_outputs)
+
+    @property
     def signature(self) -> Signature:
         op, dtypes = self.operator, self.dtypes
         return _signature(

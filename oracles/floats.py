@@ -30,11 +30,11 @@ def evaluate(conv: Conv, x: Array, w: Array, bias: Array) -> tuple[Array, Array]
     rounded = dtype.round(ideal, doubt)
     unsure = dtype.round(ideal, -doubt) != rounded
     if unsure.any():
+        indices = _indices(unsure)
         # On coarse data no addition was rounded. A few values are enough to show that most data is not.
         if not (_is_coarse(x.flat[:32], w.flat[:32], bias, reach) and _is_coarse(x, w, bias, reach)):
-            _settle(conv, x, w, bias, unsure, ideal)
-        places = tuple(_indices(unsure).T)
-        rounded[places] = dtype.round(ideal[places])
+            _settle(conv, x, w, bias, indices, ideal)
+        rounded[*indices.T] = dtype.round(ideal[*indices.T])
     rounded[rounded == 0] = 0  # the sign of a zero depends on the order of the sum
     return rounded, ideal
 
@@ -63,15 +63,15 @@ def _quantum(values: Array) -> float:
     return float(np.ldexp((digits & -digits).astype(np.float64), exponent - 24).min(initial=2.0**200))
 
 
-def _settle(conv: Conv, x: Array, w: Array, bias: Array, unsure: Array, ideal: Array) -> None:
+def _settle(conv: Conv, x: Array, w: Array, bias: Array, indices: Array, ideal: Array) -> None:
     """Recompute, exactly, the elements of `ideal` that lie too near a rounding boundary to trust."""
     if not x.size:
         return
-    if np.count_nonzero(unsure) > max(64, unsure.size // 50):
+    if len(indices) > max(64, ideal.size // 50):
         # Where at most one term is not zero, as over padding or sparse data, nothing was rounded.
         counts = correlate(conv, (x != 0).astype(np.float32), (w != 0).astype(np.float32))
-        unsure = unsure & (counts + conv.per_channel(bias != 0) > 1)
-    for block, products in terms(conv, x, w, _indices(unsure)):
+        indices = indices[counts[*indices.T] + (bias[indices[:, 1]] != 0) > 1]
+    for block, products in terms(conv, x, w, indices):
         parts = np.column_stack([*_distilled(products), bias[block[:, 1]]])
         ideal[*block.T] = [_sum_rounded_to_odd(row) for row in parts.tolist()]
 

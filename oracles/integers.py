@@ -58,6 +58,12 @@ def _overflows(conv: Conv, x: Array, w: Array, bias: Array, total: Array) -> boo
     return False
 
 
+def largest_term(conv: Conv) -> int:
+    """What no product of an input and a weight exceeds in size, once their zero points are taken off."""
+    x, w = conv.x.astype(int) - conv.x_offset, conv.w.astype(int) - conv.w_offsets
+    return int(np.abs(x).max(initial=0) * np.abs(w).max(initial=0))
+
+
 def multipliers(conv: Conv, requant: Requant) -> Array:
     """What QLinearConv multiplies each channel's sums by, shaped to broadcast against them."""
     x_scale, w_scale, y_scale = (scale.astype(np.float64) for scale in requant[:3])

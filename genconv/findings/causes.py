@@ -17,7 +17,7 @@ from genconv.findings import edits
 from genconv.findings.knobs import Knob, knobs
 from genconv.findings.mistakes import ANY_SHAPE
 from genconv.operators import Signature
-from genconv.oracles.integers import accumulate, multipliers
+from genconv.oracles.integers import accumulate, largest_term, multipliers
 from genconv.verdict import REFUSED, Truth, Verdict
 
 # Sizes that stand in for each other, so that only their product counts.
@@ -50,9 +50,7 @@ def _overshoots(conv: Conv) -> bool:
     """Whether a sum or a term, once scaled, is so far out of range that this alone may be the trouble."""
     if not conv.requant:
         return False
-    gain = multipliers(conv, conv.requant)
-    x, w = conv.x.astype(int) - conv.x_offset, conv.w - conv.w_offsets
-    term = np.abs(x).max(initial=0) * np.abs(w).max(initial=0)
+    gain, term = multipliers(conv, conv.requant), largest_term(conv)
     return bool(np.abs(np.maximum(np.abs(accumulate(conv)), term) * gain).max(initial=0) > 2**22)
 
 

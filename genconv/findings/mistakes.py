@@ -181,8 +181,7 @@ def _is_summed_in_float32(truth: Truth, output: Array) -> bool:
     conv, expected = truth.conv, truth.reference.output
     if conv.requant or conv.types.y.is_float or output.shape != expected.shape:
         return False
-    x, w = conv.x.astype(float) - conv.x_offset, conv.w.astype(float) - conv.w_offsets
-    reach = conv.taps * np.abs(x).max(initial=0) * np.abs(w).max(initial=0) + np.abs(_bias(conv)).max()
+    reach = conv.taps * integers.largest_term(conv) + float(np.abs(_bias(conv)).max())
     error = np.abs(output.astype(float) - expected).max()
     return bool(reach > 2**24 and error <= (conv.taps + 1) * reach * 2.0**-24)
 

@@ -55,7 +55,7 @@ def render(test: Stored, templates: Templates, part: str) -> Piece:
     case, truth, y_type = test.case, test.truth, DTYPES[test.case.dtypes[test.case.operator.y]]
     symbol = "t_" + sha256(case.name.encode(errors="replace")).hexdigest()[:16]
     checks, size = {}, prod(max(n, 0) for n in case.output_shape) * y_type.numpy.itemsize
-    if truth.unpredictable or case.surplus_inputs or case.surplus_outputs:
+    if truth.unpredictable or case.has_wrong_lists:
         expectation = "NOTHING"  # any result passes, or the fault is one that a kernel cannot see
     elif truth.broken:
         expectation = "REFUSAL"

@@ -62,17 +62,16 @@ class KernelProcess:
         self._server = 0
         self._greeted = False
 
-    def ensure(self) -> socket.socket:
-        """Wait until a server is ready. Raises `UsageError` if the kernel cannot be loaded."""
-        return self._channel or self._start()
-
     def request(self, message: Any, timeout: float) -> Any:
         self.send([message])
         return self.answer(timeout)
 
     def send(self, messages: list[Any]) -> None:
-        """Each must be followed by a call of `answer`, until one is `Lost`."""
-        channel = self.ensure()
+        """Each must be followed by a call of `answer`, until one is `Lost`.
+
+        Waits until a server is ready, and raises `UsageError` if the kernel cannot be loaded.
+        """
+        channel = self._channel or self._start()
         try:
             wire.send(channel, messages)
         except ConnectionError:  # it died after its last answer, so these are not to blame

@@ -91,7 +91,7 @@ class Runner:
         return setting, arbitrate(truth, verdict)
 
     def _hidden(self, case: Case) -> bool:
-        return bool(case.surplus_inputs or case.surplus_outputs) and not self.adapter.sees_graph
+        return case.has_wrong_lists and not self.adapter.sees_graph
 
     def _reply(self, case: Case, setting: Setting, timeout: float | None = None) -> tuple[Reply, bool]:
         """The reply to a case that was sent, and whether the server was lost on it."""
